@@ -1,0 +1,28 @@
+"""Runs one benchmark and prints its figures."""
+
+import argparse
+import contextlib
+import importlib
+import json
+import sys
+
+NAMES = ("engine", "soak", "agent", "runtime")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument("--quick", action="store_true", help="a small run, to try it out")
+    options = parser.parse_args()
+    with contextlib.redirect_stdout(sys.stderr):
+        figures = importlib.import_module(f"benchmarks.{options.name}").measure(options.quick)
+    if options.json:
+        print(json.dumps(figures))
+    else:
+        for name, value in figures.items():
+            print(f"{name}: {json.dumps(value)}")
+
+
+if __name__ == "__main__":
+    main()
