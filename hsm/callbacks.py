@@ -31,10 +31,10 @@ class Callback:
         """Inspects a function once. Raises TypeError if the engine could not call it."""
         if not callable(function):
             raise TypeError(f"{function!r} is not a function")
-        named = function
+        named: object = function
         if isinstance(function, partial) and not hasattr(function, "__name__"):
             named = function.func
-        name = getattr(named, "__name__", type(named).__name__)
+        name = str(getattr(named, "__name__", type(named).__name__))
         if inspect.iscoroutinefunction(function):
             raise TypeError(f"{name} is async, and a machine never waits")
         takes_event = not _accepts(function, arguments=1)

@@ -147,7 +147,8 @@ class Machine(Generic[C]):
 
     def _run(self, stimulus: Stimulus, event: object, first: Step[C] | None = None) -> None:
         """Handles one event, and then those that actions sent meanwhile."""
-        self._inbox = inbox = []
+        inbox: list[object] = []
+        self._inbox = inbox
         try:
             self._macrostep(stimulus, event, first)
             for sent in inbox:

@@ -302,10 +302,13 @@ def _is_in_final_state(state: State[C], active: States[C] | list[State[C]]) -> b
 
 
 def _done_events(final: State[C], active: list[State[C]]) -> Iterator[Done]:
-    if (state := final.parent) is not None:
-        yield Done(state, final)
-        while isinstance(state := state.parent, Parallel) and _is_in_final_state(state, active):
+    for state in final.parent.lineage() if final.parent else ():
+        if state is final.parent:
+            yield Done(state, final)
+        elif isinstance(state, Parallel) and _is_in_final_state(state, active):
             yield Done(state)
+        else:
+            return
 
 
 def _restarted(states: Iterable[State[C]], stimulus: Stimulus) -> list[Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, TypedDict, TypeVar, Unpack
+from typing import Any, Generic, TypedDict, TypeVar, Unpack, overload
 
 from hsm.callbacks import (
     Actions,
@@ -20,6 +20,8 @@ from hsm.callbacks import (
 from hsm.errors import ChartError, Location, declaring_line
 from hsm.transition import Condition, Done, Timer, Transition, Trigger
 
+F = TypeVar("F")
+G = TypeVar("G")
 S = TypeVar("S", bound="State[Any]")
 
 
@@ -32,6 +34,17 @@ class StateOptions(TypedDict, Generic[C], total=False):
     raises: object
     doc: str | None
     fold: bool
+
+
+class Reaction(TypedDict, Generic[C, E], total=False):
+    """The keyword arguments of `State.on`, for an event of type E."""
+
+    when: EventGuards[C, E]
+    unless: EventGuards[C, E]
+    to: Several[State[C]] | None
+    do: EventActions[C, E]
+    raises: object
+    internal: bool
 
 
 class State(Generic[C]):
@@ -107,14 +120,25 @@ class State(Generic[C]):
         self.initial_targets = self._states(targets, line)
         self.initial_actions = self._callbacks(do, line)
 
+    # Short tuples are spelt out so that mypy infers a union of the classes, not their common base.
+    @overload
+    def on(self, event: Several[type[E]], **options: Unpack[Reaction[C, E]]) -> Transition[C]: ...
+    @overload
+    def on(
+        self, event: tuple[type[E], type[F]], **options: Unpack[Reaction[C, E | F]]
+    ) -> Transition[C]: ...
+    @overload
+    def on(
+        self, event: tuple[type[E], type[F], type[G]], **options: Unpack[Reaction[C, E | F | G]]
+    ) -> Transition[C]: ...
     def on(
         self,
-        event: Several[type[E]],
+        event: Several[type],
         *,
-        when: EventGuards[C, E] = None,
-        unless: EventGuards[C, E] = None,
+        when: EventGuards[C, Any] = None,
+        unless: EventGuards[C, Any] = None,
         to: Several[State[C]] | None = None,
-        do: EventActions[C, E] = None,
+        do: EventActions[C, Any] = None,
         raises: object = None,
         internal: bool = False,
     ) -> Transition[C]:
