@@ -13,7 +13,7 @@ from typing import Any
 
 __all__ = ["MAX_DEPTH", "MAX_FRAME_BYTES", "CodecError", "decode", "encode", "peek_id"]
 
-MAX_FRAME_BYTES = 4 * 1024 * 1024  # also once shared references are written out in full
+MAX_FRAME_BYTES = 1024 * 1024  # also once shared references are written out in full
 MAX_DEPTH = 48
 
 _MAX_KNOWN_SHAPES = 1024
@@ -34,13 +34,13 @@ def _layout(code: str) -> tuple[_Unpack, int]:
 
 
 _NUMBERS = dict(zip(range(0xCA, 0xD4), map(_layout, "fdBHIQbhiq"), strict=True))
-_LENGTH_BYTES = {
-    **{0xC4: 1, 0xC5: 2, 0xC6: 4},  # binary
-    **{0xC7: 1, 0xC8: 2, 0xC9: 4},  # extension
-    **{0xD9: 1, 0xDA: 2, 0xDB: 4},  # string
-    **{0xDC: 2, 0xDD: 4},  # array
-    **{0xDE: 2, 0xDF: 4},  # map
-}
+_LENGTH_BYTES = (
+    {0xC4: 1, 0xC5: 2, 0xC6: 4}  # binary
+    | {0xC7: 1, 0xC8: 2, 0xC9: 4}  # extension
+    | {0xD9: 1, 0xDA: 2, 0xDB: 4}  # string
+    | {0xDC: 2, 0xDD: 4}  # array
+    | {0xDE: 2, 0xDF: 4}  # map
+)
 _RECORD, _SHARE, _REFERENCE, _UNDEFINED, _DATE = 0x72, 0x69, 0x70, 0x00, 0xFF
 _WRAPPERS = (0x73, 0x65, 0x78)  # a Set, an Error or a RegExp: the array that follows is its content
 _float64 = _NUMBERS[0xCB][0]
@@ -98,7 +98,7 @@ class _Reader:
         self.absent = 0  # how many `undefined` values wait to be removed from their container
 
     def values(self, at: int, count: int, depth: int) -> tuple[list[Any], int]:
-        """The next `count` values and the position after them. Common cases are inline for speed."""
+        """The next `count` values and the position after them. Common cases are inline."""
         if depth > self.deepest:
             self._descend(depth)
         frame = self.frame

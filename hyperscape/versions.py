@@ -3,9 +3,19 @@
 An id is a name's position in one list. Names get inserted in the middle, so ids shift.
 """
 
+import json
+import re
 from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
 
 from attrs import field, frozen
+
+MAX_LIST_LENGTH = 1024 * 1024  # characters in a file of names
+
+
+class PacketListError(ValueError):
+    """A file does not hold a usable list of packet names."""
 
 
 @frozen(eq=False)
@@ -88,3 +98,61 @@ _MAY = _successor(
 )
 
 TABLES: Mapping[str, PacketTable] = {table.version: table for table in (_FEBRUARY, _MARCH, _MAY)}
+
+COMMON = PacketTable("any", _FEBRUARY.names[:40])  # the ids that no version has moved
+
+_COMMENT = re.compile(r"//.*|/\*[\s\S]*?(?:\*/|\Z)")
+_DECLARATION = re.compile(r"\bconst\s+names\b[^=]{0,80}=\s*\[")
+_NAME = re.compile(r"[\w:.-]{1,80}")
+_ESSENTIAL = ("snapshot", "enterWorld", "enterWorldApproved", "moveRequest")
+
+
+def read_table(path: str | PathLike[str]) -> PacketTable:
+    """The table in a server's own `packets.ts`, or in a JSON list of names."""
+    path = Path(path)
+    try:
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_LIST_LENGTH + 1)
+        return PacketTable(path.name, _checked(_listed_names(text)))
+    except OSError as error:
+        raise PacketListError(f"{path}: {error.strerror}") from error
+    except UnicodeDecodeError:
+        raise PacketListError(f"{path}: it is not UTF-8 text") from None
+    except ValueError as error:
+        raise PacketListError(f"{path}: {error}") from None
+
+
+def _listed_names(text: str) -> list[object]:
+    if len(text) > MAX_LIST_LENGTH:
+        raise ValueError(f"it is longer than {MAX_LIST_LENGTH} characters")
+    if text.lstrip().startswith("["):
+        try:
+            return list(json.loads(text))
+        except (ValueError, RecursionError) as error:
+            raise ValueError(f"it is not a JSON list: {error}") from None
+    code = _COMMENT.sub("", text)
+    declaration = _DECLARATION.search(code)
+    if declaration is None:
+        raise ValueError("it is neither a JSON list nor a packets.ts with `const names = [...]`")
+    body, bracket, _ = code[declaration.end() :].partition("]")
+    if not bracket:
+        raise ValueError("the list of names is not closed")
+    entries = [entry.strip() for entry in body.rstrip().removesuffix(",").split(",")]
+    return [entry[1:-1] if _is_quoted(entry) else None for entry in entries]
+
+
+def _is_quoted(entry: str) -> bool:
+    return entry.startswith(("'", '"', "`")) and entry.endswith(entry[0])
+
+
+def _checked(entries: list[object]) -> tuple[str, ...]:
+    names = []
+    for number, entry in enumerate(entries, 1):
+        if not isinstance(entry, str) or not _NAME.fullmatch(entry):
+            raise ValueError(f"entry {number} of the list is not a packet's name in quotes")
+        names.append(entry)
+    if len(names) > 0x10000:
+        raise ValueError("it lists more packets than ids can number")
+    if missing := [name for name in _ESSENTIAL if name not in names]:
+        raise ValueError(f"the list lacks {', '.join(missing)}")
+    return tuple(names)
