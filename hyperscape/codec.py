@@ -18,7 +18,8 @@ MAX_DEPTH = 48
 
 _MAX_KNOWN_SHAPES = 1024
 _MAX_KNOWN_SHAPE_BYTES = 2048
-_SHAPE_PREFIX = 24
+_SHAPE_PREFIX = 5
+_SHAPES_PER_PREFIX = 8
 
 _Keys = tuple[str, ...]
 _Unpack = Callable[[bytes, int], tuple[Any, ...]]
@@ -41,14 +42,16 @@ _LENGTH_BYTES = (
     | {0xDC: 2, 0xDD: 4}  # array
     | {0xDE: 2, 0xDF: 4}  # map
 )
-_RECORD, _SHARE, _REFERENCE, _UNDEFINED, _DATE = 0x72, 0x69, 0x70, 0x00, 0xFF
+_RECORD, _SHARE, _REFERENCE, _UNDEFINED = 0x72, 0x69, 0x70, 0x00
 _WRAPPERS = (0x73, 0x65, 0x78)  # a Set, an Error or a RegExp: the array that follows is its content
 _float64 = _NUMBERS[0xCB][0]
-_ABSENT = object()
+_CONSTANTS = {0xC0: None, 0xC2: False, 0xC3: True} | {byte: byte - 256 for byte in range(0xE0, 256)}
+_INDEXES = {0x90 + length: tuple(range(length)) for length in range(16)}  # of each short array
+_TOO_DEEP = f"the frame is nested deeper than {MAX_DEPTH} levels"
 
 # Every frame spells out its keys again, and they are most of its bytes. A key list that was read
 # before is found by its first bytes, and confirmed by comparing all of them.
-_known_shapes: dict[bytes, tuple[bytes, _Keys]] = {}
+_known_shapes: dict[bytes, list[tuple[bytes, _Keys]]] = {}
 
 
 def decode(frame: bytes) -> tuple[int, Any]:
@@ -56,15 +59,16 @@ def decode(frame: bytes) -> tuple[int, Any]:
     if len(frame) > MAX_FRAME_BYTES:
         raise CodecError(f"the frame is larger than {MAX_FRAME_BYTES} bytes")
     packet_id, start = _header(frame)
+    payload = [None]
     try:
-        (payload,), end = _Reader(frame).values(start, 1, 0)
+        end = _Reader(frame).fill(payload, (0,), start, 0)
     except (IndexError, struct.error):
         raise CodecError("the frame is cut short") from None
     except UnicodeDecodeError:
         raise CodecError("a string is not UTF-8") from None
     if end != len(frame):
         raise CodecError("the frame is cut short" if end > len(frame) else "bytes follow the frame")
-    return packet_id, None if payload is _ABSENT else payload
+    return packet_id, payload[0]
 
 
 def peek_id(frame: bytes) -> int:
@@ -87,7 +91,7 @@ def _header(frame: bytes) -> tuple[int, int]:
 class _Reader:
     """Reads one frame. Containers grow value by value, so a length field allocates nothing."""
 
-    __slots__ = ("absent", "deepest", "expansion", "frame", "shapes", "shared")
+    __slots__ = ("deepest", "expansion", "frame", "shapes", "shared")
 
     def __init__(self, frame: bytes) -> None:
         self.frame = frame
@@ -95,85 +99,69 @@ class _Reader:
         self.shared: dict[bytes, tuple[object, int, int]] = {}  # the value, its size and its height
         self.expansion = 0  # the bytes that references stand for
         self.deepest = 0
-        self.absent = 0  # how many `undefined` values wait to be removed from their container
 
-    def values(self, at: int, count: int, depth: int) -> tuple[list[Any], int]:
-        """The next `count` values and the position after them. Common cases are inline."""
+    def fill(self, into: Any, keys: Iterable[object], at: int, depth: int) -> int:
+        """Reads a value into each key of a dict or list, and gives the position after them.
+
+        An `undefined` leaves its key alone. The common cases are inline, as calls would double
+        the time.
+        """
         if depth > self.deepest:
-            self._descend(depth)
+            if depth > MAX_DEPTH:
+                raise CodecError(_TOO_DEEP)
+            self.deepest = depth
         frame = self.frame
-        values: list[Any] = []
-        while count:
-            count -= 1
+        for key in keys:
             byte = frame[at]
             at += 1
-            if byte >= 0xC0:
-                if byte == 0xCB:
-                    values.append(_float64(frame, at)[0])
-                    at += 8
-                    continue
-                if byte == 0xD4 and frame[at] == _RECORD:
-                    known = _known_shapes.get(frame[at + 2 : at + _SHAPE_PREFIX])
-                    if known and frame.startswith(known[0], at + 2):
-                        keys = self.shapes[frame[at + 1]] = known[1]
-                        at += 2 + len(known[0])
-                    else:
-                        keys, at = self._shape(at + 1, depth)
-                else:
-                    if byte >= 0xE0:
-                        value: object = byte - 0x100
-                    elif byte == 0xC2 or byte == 0xC3:
-                        value = byte == 0xC3
-                    elif byte == 0xC0:
-                        value = None
-                    elif byte in _NUMBERS:
-                        unpack, size = _NUMBERS[byte]
-                        value = unpack(frame, at)[0]
-                        at += size
-                    else:
-                        value, at = self._rare(byte, at, depth)
-                    values.append(value)
-                    continue
-            elif byte >= 0xA0:
-                end = at + byte - 0xA0
-                values.append(frame[at:end].decode())
-                at = end
-                continue
-            elif byte < 0x40:
-                values.append(byte)
-                continue
-            elif byte in self.shapes:
-                keys = self.shapes[byte]
-            else:
+            if byte < 0x40:
+                into[key] = byte
+            elif byte < 0xA0:
                 if byte >= 0x90:
-                    value, at = self._array(at, byte - 0x90, depth)
-                elif byte >= 0x80:
-                    value, at = self._map(at, byte - 0x80, depth)
+                    into[key] = items = [None] * (byte - 0x90)
+                    at = self.fill(items, _INDEXES[byte], at, depth + 1)
+                elif byte in self.shapes:
+                    into[key] = record = {}
+                    at = self.fill(record, self.shapes[byte], at, depth + 1)
+                elif byte < 0x80:
+                    into[key] = byte
                 else:
-                    value = byte
-                values.append(value)
-                continue
-            absent = self.absent
-            fields, at = self.values(at, len(keys), depth + 1)
-            record = dict(zip(keys, fields))  # noqa: B905 (equal by construction; strict is slow)
-            if self.absent != absent:
-                self.absent = absent
-                record = {key: field for key, field in record.items() if field is not _ABSENT}
-            values.append(record)
-        return values, at
-
-    def _descend(self, depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise CodecError(f"the frame is nested deeper than {MAX_DEPTH} levels")
-        self.deepest = max(self.deepest, depth)
+                    into[key], at = self._map(at, byte - 0x80, depth)
+            elif byte < 0xC0:
+                end = at + byte - 0xA0
+                into[key] = frame[at:end].decode()
+                at = end
+            elif byte == 0xCB:
+                (into[key],) = _float64(frame, at)
+                at += 8
+            elif byte == 0xD4 and frame[at] == _RECORD:
+                label = frame[at + 1]
+                at += 2
+                for spelling, shape in _known_shapes.get(frame[at : at + _SHAPE_PREFIX], ()):
+                    end = at + len(spelling)
+                    if frame[at:end] == spelling:
+                        self.shapes[label] = shape
+                        break
+                else:
+                    end = self._define(label, at, depth)
+                into[key] = record = {}
+                at = self.fill(record, self.shapes[label], end, depth + 1)
+            elif byte in _CONSTANTS:
+                into[key] = _CONSTANTS[byte]
+            elif byte in _NUMBERS:
+                unpack, size = _NUMBERS[byte]
+                (into[key],) = unpack(frame, at)
+                at += size
+            elif byte == 0xD4 and frame[at] == _UNDEFINED:
+                at += 2
+            else:
+                into[key], at = self._rare(byte, at, depth)
+        return at
 
     def _array(self, at: int, count: int, depth: int) -> tuple[list[Any], int]:
-        absent = self.absent
-        items, at = self.values(at, count, depth + 1)
-        if self.absent != absent:
-            self.absent = absent
-            items = [None if item is _ABSENT else item for item in items]
-        return items, at
+        items: dict[int, object] = {}
+        at = self.fill(items, range(count), at, depth + 1)
+        return list(map(items.get, range(count))), at
 
     def _map(self, at: int, count: int, depth: int) -> tuple[dict[object, object], int]:
         items, at = self._array(at, 2 * count, depth)
@@ -181,12 +169,21 @@ class _Reader:
             raise CodecError("a map's key is neither a string nor a number")
         return dict(zip(items[::2], items[1::2], strict=True)), at
 
-    def _shape(self, at: int, depth: int) -> tuple[_Keys, int]:
-        (listed,), end = self._array(at + 1, 1, depth)
+    def _define(self, label: int, at: int, depth: int) -> int:
+        (listed,), end = self._array(at, 1, depth)
         if not isinstance(listed, list) or not all(isinstance(key, str) for key in listed):
             raise CodecError("a record's keys are not a list of strings")
-        keys = self.shapes[self.frame[at]] = tuple(listed)
-        return keys, end
+        if not 0x40 <= label < 0x80:
+            raise CodecError("a record's shape has an id out of range")
+        keys = self.shapes[label] = tuple(listed)
+        spelling = self.frame[at:end]
+        # Only a plain spelling means the same in every frame: a reference does not.
+        if _SHAPE_PREFIX <= len(spelling) <= _MAX_KNOWN_SHAPE_BYTES and spelling == _spell(keys):
+            if len(_known_shapes) >= _MAX_KNOWN_SHAPES:
+                _known_shapes.clear()
+            alike = _known_shapes.setdefault(spelling[:_SHAPE_PREFIX], [])
+            alike[_SHAPES_PER_PREFIX - 1 :] = [(spelling, keys)]
+        return end
 
     def _rare(self, byte: int, at: int, depth: int) -> tuple[object, int]:
         if 0xD4 <= byte <= 0xD8:
@@ -209,9 +206,6 @@ class _Reader:
     def _extension(self, at: int, length: int, depth: int) -> tuple[object, int]:
         kind, end = self.frame[at], at + 1 + length
         content = self.frame[at + 1 : end]
-        if kind == _UNDEFINED:
-            self.absent += 1
-            return _ABSENT, end
         if kind == _REFERENCE:
             return self._recall(content, depth), end
         if kind == _SHARE:
@@ -228,7 +222,7 @@ class _Reader:
         self.deepest = depth
         (value,), end = self._array(at, 1, depth)
         self.shared[label] = value, end - at + self.expansion - expansion, self.deepest - depth
-        self._descend(deepest)
+        self.deepest = max(self.deepest, deepest)
         return value, end
 
     def _recall(self, label: bytes, depth: int) -> object:
@@ -238,7 +232,9 @@ class _Reader:
         self.expansion += size
         if len(self.frame) + self.expansion > MAX_FRAME_BYTES:
             raise CodecError(f"shared references expand beyond {MAX_FRAME_BYTES} bytes")
-        self._descend(depth + height)
+        if depth + height > MAX_DEPTH:
+            raise CodecError(_TOO_DEEP)
+        self.deepest = max(self.deepest, depth + height)
         return value
 
 
@@ -263,7 +259,7 @@ def _write(
     frame: bytearray, values: Iterable[object], shapes: dict[_Keys, int], depth: int
 ) -> None:
     if depth > MAX_DEPTH:
-        raise CodecError(f"the payload is nested deeper than {MAX_DEPTH} levels")
+        raise CodecError(_TOO_DEEP)
     for value in values:
         if isinstance(value, str):
             frame += _string(value)
@@ -284,7 +280,7 @@ def _write(
                 if len(shapes) == 0x40:
                     shapes.clear()
                 shapes[keys] = 0x40 + len(shapes)
-                frame += b"\xd4\x72%c%b" % (shapes[keys], _key_list(keys))
+                frame += b"\xd4\x72%c%b" % (shapes[keys], _spell_cached(keys))
             _write(frame, value.values(), shapes, depth + 1)
         elif isinstance(value, list | tuple):
             frame += _array_header(len(value))
@@ -323,8 +319,10 @@ def _array_header(length: int) -> bytes:
     return b"\xdc" + length.to_bytes(2) if length < 0x10000 else b"\xdd" + length.to_bytes(4)
 
 
-@functools.lru_cache(maxsize=_MAX_KNOWN_SHAPES)
-def _key_list(keys: _Keys) -> bytes:
+def _spell(keys: _Keys) -> bytes:
     if not all(isinstance(key, str) for key in keys):
         raise CodecError("a record's keys must be strings")
     return _array_header(len(keys)) + b"".join(map(_string, keys))
+
+
+_spell_cached = functools.lru_cache(maxsize=_MAX_KNOWN_SHAPES)(_spell)
