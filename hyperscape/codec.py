@@ -111,6 +111,7 @@ class _Reader:
                 raise CodecError(_TOO_DEEP)
             self.deepest = depth
         frame = self.frame
+        record: dict[str, object]
         for key in keys:
             byte = frame[at]
             at += 1

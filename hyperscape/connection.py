@@ -17,6 +17,7 @@ from hyperscape.writing import write
 MAX_FRAMES_PER_SECOND = 20_000
 MAX_BYTES_PER_SECOND = 8 * 1024 * 1024
 
+UNKNOWN_PACKET = "unknown packets"
 FLOODED = "flooded frames"
 DROPPED = "dropped requests"
 
@@ -112,8 +113,9 @@ class Connection:
         if packet_id in inbox.steps:  # most of the traffic, and only our own matter
             if self._character_bytes is None or self._character_bytes not in frame:
                 return None
-        elif packet_id in inbox.ignored or (self.table is None and packet_id >= len(COMMON.names)):
-            return None
+        elif packet_id not in inbox.readers:
+            unknown = self.table and packet_id >= len(self.table.names)
+            return self._skip(UNKNOWN_PACKET) if unknown else None
         packet, owner, oddity = inbox.remembered.get(frame) or inbox.read(frame)
         if oddity:
             self.counts[oddity] += 1

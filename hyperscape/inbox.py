@@ -15,7 +15,6 @@ from hyperscape.reading.login import Snapshot
 from hyperscape.versions import PacketTable
 
 MALFORMED = "malformed frames"
-UNKNOWN_PACKET = "unknown packets"
 UNKNOWN_FIELDS = "packets with unknown fields"
 
 MAX_REMEMBERED_BYTES = 2 * 1024 * 1024
@@ -30,16 +29,15 @@ class Reading(NamedTuple):
 
 class Inbox:
     def __init__(self, table: PacketTable) -> None:
-        self._readers = [READERS.get(packet) for packet in table.names]
-        self._room = MAX_REMEMBERED_BYTES
+        self.readers = {
+            i: READERS[packet] for i, packet in enumerate(table.names) if packet in READERS
+        }
+        self.steps = {packet_id for packet_id, each in self.readers.items() if each.owner == "id"}
         self.remembered: dict[bytes, Reading] = {}
-        self.ignored = frozenset(i for i, reader in enumerate(self._readers) if reader is None)
-        self.steps = frozenset(
-            i for i, reader in enumerate(self._readers) if reader and reader.owner == "id"
-        )
+        self._room = MAX_REMEMBERED_BYTES
 
     def read(self, frame: bytes) -> Reading:
-        """Reads the frame anew, and remembers it."""
+        """Reads a frame whose id is in `readers`, and remembers it."""
         try:
             reading = self._read(frame)
         except (CodecError, Malformed):
@@ -55,11 +53,7 @@ class Inbox:
 
     def _read(self, frame: bytes) -> Reading:
         packet_id, payload = decode(frame)
-        if packet_id >= len(self._readers):
-            return Reading(None, oddity=UNKNOWN_PACKET)
-        reader = self._readers[packet_id]
-        if reader is None:
-            return Reading(None)
+        reader = self.readers[packet_id]
         if not reader.fields:
             return Reading(reader.read(payload))
         owner = record(payload).get(reader.owner) if reader.owner else None

@@ -64,10 +64,11 @@ class TraceWriter:
         self._unnamed_bytes = 0
 
     def write(
-        self, t: float, direction: Direction, frame: bytes, table: PacketTable | None
+        self, t: float, direction: Direction, frame: bytes | str, table: PacketTable | None
     ) -> None:
         """While `table` is None, frames wait for the table that will name them."""
-        self._unnamed.append(Frame(t, direction, self._blank(frame)))
+        content = frame.encode() if isinstance(frame, str) else frame
+        self._unnamed.append(Frame(t, direction, self._blank(content)))
         self._unnamed_bytes += len(frame) + 100
         self._table = table or self._table
         if table or self._unnamed_bytes > _MAX_UNNAMED_BYTES:

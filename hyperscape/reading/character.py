@@ -1,7 +1,5 @@
 """Readers for the character: its belongings, messages, interfaces, quests and orders."""
 
-
-
 from hyperscape import packets as p
 from hyperscape.reading.fields import (
     Malformed,

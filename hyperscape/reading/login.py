@@ -1,6 +1,5 @@
 """Readers for logging in, and for the server's clock."""
 
-
 from attrs import field, frozen
 
 from hyperscape import packets as p

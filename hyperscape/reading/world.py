@@ -1,7 +1,5 @@
 """Readers for entities and their movement."""
 
-
-
 from hyperscape import packets as p
 from hyperscape.reading.fields import (
     Malformed,
