@@ -11,15 +11,13 @@ from typing import Any, Generic, TypeAlias
 from hsm.callbacks import C, Callback
 from hsm.chart import Chart
 from hsm.errors import LoopError
-from hsm.plan import Fork, Question, Step
+from hsm.plan import UNPLANNED, Fork, Plan, Question, Step, Unplanned
 from hsm.saving import Snapshot, dump, load
 from hsm.states import History, State
 from hsm.transition import Stimulus, Timer
 
 MAX_MICROSTEPS = 1_000
 """How many microsteps one event may cause, and how many timers may fire without time passing."""
-
-_LOOP_SAMPLE = 200  # how many of the last microsteps are kept to name a loop
 
 Observer: TypeAlias = Callable[[Step[C], object], object]
 """Called after each microstep with its event: a Timer, a Done, or None if it was eventless."""
@@ -38,6 +36,7 @@ class Machine(Generic[C]):
         "_error",
         "_history",
         "_inbox",
+        "_running",
         "_timers",
         "chart",
         "context",
@@ -63,21 +62,23 @@ class Machine(Generic[C]):
         self._configuration = chart.planner.configuration(snapshot.active)
         self._history = snapshot.history
         self._timers = snapshot.timers
-        self._inbox: list[object] | None = None  # a list while the machine is running
+        self._running = False
+        self._inbox: deque[object] | None = None  # an empty deque outweighs all the rest
         self._error: Exception | None = None
 
     def send(self, event: object) -> None:
         """Runs `event` to completion. From inside an action, queues it."""
-        if self._inbox is not None:
+        if self._running:
+            self._inbox = self._inbox or deque()
             self._inbox.append(event)
             return
-        configuration = self._configuration
-        if configuration.plans.get(type(event), True) or configuration.restless:
-            self._run(type(event), event)
+        plan = self._configuration.plans.get(type(event), UNPLANNED)
+        if plan is not None or self._configuration.restless:
+            self._run(type(event), event, plan)
 
     def advance(self, now: float) -> None:
         """Fires the timers that are due by `now`, each at its own time, and then sets the time."""
-        if self._inbox is not None:
+        if self._running:
             raise RuntimeError("advance() cannot be called from an action or an observer")
         if not self.now <= now < math.inf:
             raise ValueError(f"cannot advance from {self.now} to {now}")
@@ -92,7 +93,7 @@ class Machine(Generic[C]):
             if repeats[timer] > MAX_MICROSTEPS:
                 loop = "".join(f"\n  {t.state}: {t}" for t, n in repeats.items() if n > 1)
                 raise LoopError(f"timers keep firing while no time passes:{loop}")
-            self._run(timer, timer)
+            self._run(timer, timer, self._configuration.plans.get(timer, UNPLANNED))
         self.now = now
 
     @property
@@ -127,7 +128,7 @@ class Machine(Generic[C]):
 
     def save(self) -> dict[str, Any]:
         """The time, configuration, history and timers as plain data. The context is not saved."""
-        if self._inbox is not None:
+        if self._running:
             raise RuntimeError("save() cannot be called from an action or an observer")
         return dump(Snapshot(self.now, self.active, self._history, self._timers))
 
@@ -145,60 +146,65 @@ class Machine(Generic[C]):
         machine._set_up(chart, context, observer, load(chart, data))
         return machine
 
-    def _run(self, stimulus: Stimulus, event: object, first: Step[C] | None = None) -> None:
-        """Handles one event, and then those that actions sent meanwhile."""
-        inbox: list[object] = []
-        self._inbox = inbox
+    def _run(self, stimulus: Stimulus, event: object, plan: Plan[C] | Unplanned) -> None:
+        """Runs to completion: eventless transitions first, then raised events, then sent ones.
+
+        Every event comes through this loop, so the common case makes no call but the user's.
+        """
+        self._running = True
+        context = self.context
+        raised: tuple[tuple[Stimulus, object], ...] = ()
+        trail: list[Step[C]] = []
         try:
-            self._macrostep(stimulus, event, first)
-            for sent in inbox:
-                self._macrostep(type(sent), sent, None)
-        except LoopError as error:
-            self._fail(error)
+            while True:
+                step = plan if type(plan) is Step else self._decide(stimulus, event, plan)
+                if step is not None:
+                    self._configuration = step.configuration
+                    for action, takes_event in step.actions:
+                        try:
+                            action(context, event) if takes_event else action(context)
+                        except Exception as error:
+                            self._fail(error)
+                    if step.has_sequel or self.observer is not None:
+                        self._follow_up(step, event)
+                        raised += step.raised
+                        trail.append(step)
+                        if len(trail) > MAX_MICROSTEPS:
+                            self._fail(_loop_error(trail))
+                            break
+                if self._configuration.restless and (step is not None or stimulus is not None):
+                    stimulus = event = None
+                elif raised:
+                    (stimulus, event), raised = raised[0], raised[1:]
+                elif self._inbox:
+                    event = self._inbox.popleft()
+                    stimulus, trail = type(event), []
+                else:
+                    break
+                plan = self._configuration.plans.get(stimulus, UNPLANNED)
         finally:
-            self._inbox, failure, self._error = None, self._error, None
+            self._running, self._inbox = False, None
+            failure, self._error = self._error, None
         if failure is not None:
             raise failure
 
-    def _macrostep(self, stimulus: Stimulus, event: object, step: Step[C] | None) -> None:
-        """Takes microsteps until no eventless transition fires and no raised event is left."""
-        raised: deque[tuple[Stimulus, object]] = deque()
-        last: list[Step[C]] = []
-        taken = 0
-        while True:
-            step = step or self._decide(stimulus, event)
-            if step is not None:
-                taken += 1
-                if taken > MAX_MICROSTEPS - _LOOP_SAMPLE:
-                    last.append(step)
-                    if taken > MAX_MICROSTEPS + 1:
-                        raise _loop_error(last)
-                self._take(step, event)
-                raised.extend(step.raised)
-            if self._configuration.restless and (step is not None or stimulus is not None):
-                stimulus = event = None
-            elif raised:
-                stimulus, event = raised.popleft()
-            else:
-                return
-            step = None
-
-    def _decide(self, stimulus: Stimulus, event: object) -> Step[C] | None:
-        """Walks the decision tree, and has it extended where it ends too soon."""
-        configuration = self._configuration
-        fork, answer = None, None
+    def _decide(
+        self, stimulus: Stimulus, event: object, plan: Plan[C] | Unplanned
+    ) -> Step[C] | None:
+        """Walks a decision tree, and has it extended where it ends too soon."""
+        fork = answer = None
         try:
-            plan = configuration.plans.get(stimulus, False)
-            while isinstance(plan, Fork):
-                fork, answer = plan, self._answer(event, plan.question)
-                plan = fork.branches.get(answer, False)
-            if isinstance(plan, bool):
+            while type(plan) is Fork:
+                fork, guard = plan, plan.simple_guard
+                answer = bool(guard(self.context)) if guard else self._answer(event, plan.question)
+                plan = fork.branches.get(answer, UNPLANNED)
+            if plan is UNPLANNED:
                 ask = partial(self._answer, event)
-                return self.chart.planner.extend(configuration, stimulus, fork, answer, ask)
+                return self.chart.planner.extend(self._configuration, stimulus, fork, answer, ask)
         except Exception as error:
             self._fail(error)
             return None
-        return plan
+        return plan  # type: ignore[return-value]  # mypy does not narrow on `type(x) is not`
 
     def _answer(self, event: object, question: Question) -> Any:
         if isinstance(question, History):
@@ -207,14 +213,7 @@ class Machine(Generic[C]):
             return bool(question.function(self.context, event))
         return bool(question.function(self.context))
 
-    def _take(self, step: Step[C], event: object) -> None:
-        self._configuration = step.configuration
-        context = self.context
-        for action, takes_event in step.actions:
-            try:
-                action(context, event) if takes_event else action(context)
-            except Exception as error:
-                self._fail(error)
+    def _follow_up(self, step: Step[C], event: object) -> None:
         if step.remembered:
             self._history.update(step.remembered)
         if step.stopped or step.started:
@@ -250,6 +249,7 @@ class Machine(Generic[C]):
 
 
 def _loop_error(steps: list[Step[C]]) -> LoopError:
-    transitions = dict.fromkeys(t for step in steps for t in step.transitions)
+    later = steps[len(steps) // 2 :]  # leaves out the way into the loop
+    transitions = dict.fromkeys(t for step in later for t in step.transitions)
     loop = "".join(f"\n  {transition}  ({transition.declared})" for transition in transitions)
     return LoopError(f"no rest after {MAX_MICROSTEPS} microsteps, in this loop:{loop}")

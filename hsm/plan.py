@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, Generic, TypeAlias
+from enum import Enum, auto
+from typing import Any, Final, Generic, TypeAlias
 
 import attrs
 
@@ -52,6 +53,13 @@ class Step(Generic[C]):
     remembered: tuple[tuple[History[C], tuple[State[C], ...]], ...] = ()
     stopped: tuple[Timer, ...] = ()
     started: tuple[Timer, ...] = ()
+    has_sequel: bool = attrs.field(init=False)
+    """Whether anything is left to do once the actions have run."""
+
+    @has_sequel.default
+    def _has_sequel(self) -> bool:
+        changes = self.raised or self.remembered or self.stopped or self.started
+        return bool(changes) or self.configuration.restless
 
     @property
     def active(self) -> tuple[State[C], ...]:
@@ -75,11 +83,24 @@ class Fork(Generic[C]):
     """A question in a decision tree. A branch is planned when its answer is first given."""
 
     question: Question
-    guard: Callable[..., object] | None
-    takes_event: bool
     known: dict[Question, object]
     """The answers that lead here."""
     branches: dict[object, Plan[C]] = attrs.field(factory=dict)
+    simple_guard: Callable[[C], object] | None = attrs.field(init=False, default=None)
+    """The function to call, in the common case of a guard on the context alone."""
+
+    def __attrs_post_init__(self) -> None:
+        if isinstance(self.question, Callback) and not self.question.takes_event:
+            self.simple_guard = self.question.function
+
+
+class Unplanned(Enum):
+    """What a look-up gives when no machine has come this way yet."""
+
+    UNPLANNED = auto()
+
+
+UNPLANNED: Final = Unplanned.UNPLANNED
 
 
 Plan: TypeAlias = Step[C] | Fork[C] | None

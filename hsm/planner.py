@@ -13,10 +13,10 @@ from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
-from hsm.callbacks import C, Callback, InConfiguration
+from hsm.callbacks import C, InConfiguration
 from hsm.plan import Answer, Configuration, Fork, Plan, Question, Step
 from hsm.states import Final, History, Parallel, State
-from hsm.transition import Done, Stimulus, Transition
+from hsm.transition import Done, Stimulus, Timer, Transition
 
 if TYPE_CHECKING:
     from hsm.hierarchy import Hierarchy
@@ -101,10 +101,7 @@ class Planner(Generic[C]):
             nonlocal table, key
             if question not in known:
                 reply = ask_machine(question)
-                if isinstance(question, Callback):
-                    new = Fork[C](question, question.function, question.takes_event, known.copy())
-                else:
-                    new = Fork(question, None, False, known.copy())
+                new: Fork[C] = Fork(question, known.copy())
                 graft(new)
                 table, key, known[question] = new.branches, reply, reply
             return known[question]
@@ -144,8 +141,10 @@ class Planner(Generic[C]):
         def condition_match(transition: Transition[C]) -> bool:
             for condition in transition.conditions:
                 guard = condition.guard
-                static = isinstance(guard, InConfiguration)
-                answer = guard.holds(configuration.active) if static else ask(guard)  # type: ignore
+                if isinstance(guard, InConfiguration):
+                    answer = guard.holds(configuration.active)
+                else:
+                    answer = ask(guard)
                 answers.append(Answer(transition, guard, answer))
                 if answer != condition.expected:
                     return False
@@ -311,7 +310,7 @@ def _done_events(final: State[C], active: list[State[C]]) -> Iterator[Done]:
             return
 
 
-def _restarted(states: Iterable[State[C]], stimulus: Stimulus) -> list[Any]:
+def _restarted(states: Iterable[State[C]], stimulus: Stimulus) -> list[Timer]:
     kind = Done if isinstance(stimulus, Done) else stimulus
     if not isinstance(kind, type):
         return []
