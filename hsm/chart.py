@@ -45,6 +45,11 @@ class Chart(Generic[C]):
             raise KeyError(f"{self.root.name} has no state {path!r}{hint}")
         return self._by_path[path]
 
+    def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
+        from hsm.diagram import for_notebook  # which imports this module
+
+        return for_notebook(self)
+
     def __repr__(self) -> str:
         return f"<Chart {self.root.name}: {len(self.states)} states>"
 

@@ -172,7 +172,7 @@ class Planner(Generic[C]):
             moves = [(None, (self._root,))]
         exited: list[State[C]] = []
         for domain, targets in moves:
-            exited += self._compute_exit_set(domain, before, effective_targets(targets, ask))
+            exited += self.compute_exit_set(domain, before, effective_targets(targets, ask))
         exited.sort(key=in_document_order, reverse=True)
         remembered = {h: _history_value(h, before) for state in exited for h in state.histories}
 
@@ -182,7 +182,7 @@ class Planner(Generic[C]):
         entered: list[State[C]] = []
         defaulted: list[State[C]] = []
         for domain, targets in moves:
-            entered += self._compute_entry_set(domain, targets, recall, defaulted)
+            entered += self.compute_entry_set(domain, targets, recall, defaulted)
         entered.sort(key=in_document_order)
         kept = [state for state in before.active if state not in exited]
         after = self.configuration(tuple(sorted(kept + entered, key=in_document_order)))
@@ -216,7 +216,7 @@ class Planner(Generic[C]):
             tuple(started),
         )
 
-    def _compute_exit_set(
+    def compute_exit_set(
         self, domain: Domain[C], before: Configuration[C], targets: States[C]
     ) -> States[C]:
         leaves = tuple(leaf for leaf in before.leaves if domain is None or domain.contains(leaf))
@@ -226,7 +226,7 @@ class Planner(Generic[C]):
             self._entries[domain, targets] = tuple(sorted(entered, key=in_document_order))
         return self._exits[domain, leaves]
 
-    def _compute_entry_set(
+    def compute_entry_set(
         self, domain: Domain[C], targets: States[C], recall: Ask, defaulted: list[State[C]]
     ) -> States[C]:
         targets = effective_targets(targets, recall)

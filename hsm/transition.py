@@ -79,6 +79,17 @@ class Transition(Generic[C]):
         return trigger is stimulus
 
     @property
+    def stimuli(self) -> tuple[Stimulus, ...]:
+        """The most general things that it responds to."""
+        return self.trigger if isinstance(self.trigger, tuple) else (self.trigger,)
+
+    def competes_with(self, other: Transition[C]) -> bool:
+        """Whether one event could trigger both."""
+        return any(map(self.responds_to, other.stimuli)) or any(
+            map(other.responds_to, self.stimuli)
+        )
+
+    @property
     def cause(self) -> str:
         """The trigger in words. Empty for an eventless transition."""
         if isinstance(self.trigger, tuple):

@@ -1,0 +1,71 @@
+"""Mermaid's `stateDiagram-v2`."""
+
+import re
+from collections.abc import Iterator
+
+from hsm.diagram.model import MARK_COLOURS, Box, Diagram, Style
+
+# All but plain words and a little punctuation; an underscore that Markdown would take for
+# emphasis; a numbered list; and "direction LR", which Mermaid obeys wherever it stands.
+_UNSAFE = re.compile(
+    r"[^\w ,./()|\[\]«»…]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)](?= )|(?<=\[)\[|(?<=\])\(|"
+    r"(?<=direction) ",
+    re.IGNORECASE,
+)
+
+
+def render(diagram: Diagram) -> str:
+    boxes = [*diagram.root.walk(), *diagram.stubs]
+    lines = [f"direction {diagram.direction}"]
+    lines += [line for box in (diagram.root, *diagram.stubs) for line in _box(box, diagram)]
+    # An arrow written inside a state would pull both its ends into that state.
+    for box in boxes:
+        lines += [f"{box.id} --> {target.id}" for target in box.initial if not box.children]
+    for arrow in diagram.arrows:
+        label = _text([line for label in arrow.labels for line in label])
+        lines.append(f"{arrow.source.id} --> {arrow.target.id}" + (label and f" : {label}"))
+    looks: dict[str, list[str]] = {}
+    for box in boxes:
+        if look := _look(box):
+            looks.setdefault(look, []).append(box.id)
+    for number, (look, ids) in enumerate(looks.items()):
+        lines += [f"classDef look{number} {look}", f"class {','.join(ids)} look{number}"]
+    return "stateDiagram-v2\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _box(box: Box, diagram: Diagram) -> Iterator[str]:
+    title = box.heading
+    tags = [f"«{tag}»" for tag in box.tags]
+    if not box.children:
+        yield f'state "{_text([title, *tags, *box.lines])}" as {box.id}'
+        return
+    yield f'state "{_text([" ".join([title, *tags])])}" as {box.id} {{'
+    yield f"  direction {diagram.direction}"
+    if box.lines:  # a state with children has room for its title only
+        yield f'  state "{_text(box.lines)}" as {box.id}_text'
+    for child in box.children:
+        yield from (f"  {line}" for line in _box(child, diagram))
+    for target in box.initial:
+        if target.parent is box:
+            yield f"  [*] --> {target.id}"
+        else:
+            yield f'  state "starts in {_text([target.title])}" as {box.id}_{target.id}'
+            yield f"  [*] --> {box.id}_{target.id}"
+    yield "}"
+
+
+def _look(box: Box) -> str:
+    style = box.style or (Style() if box.mark else None)
+    rules = []
+    if style:
+        stroke = MARK_COLOURS[box.mark] if box.mark else style.stroke
+        rules += [f"fill:{style.fill}", f"stroke:{stroke}", "color:#1e293b"]
+    if box.kind == "final" or box.mark:
+        rules.append("stroke-width:3px")
+    if box.dashed:
+        rules.append("stroke-dasharray:4 3")
+    return ",".join(rules)
+
+
+def _text(lines: list[str]) -> str:
+    return "<br>".join(_UNSAFE.sub(lambda found: f"#{ord(found[0])};", line) for line in lines)

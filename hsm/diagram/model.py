@@ -1,0 +1,265 @@
+"""What a diagram shows, apart from any notation: boxes within boxes, and arrows."""
+
+from __future__ import annotations
+
+import hashlib
+import textwrap
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, Literal, TypedDict, Unpack
+
+import attrs
+
+from hsm.chart import Chart
+from hsm.diagram.changes import Mark, diff
+from hsm.diagram.extract import Outline, StateKind, TransitionOutline, outline, top_of
+from hsm.states import State
+from hsm.text import printable
+from hsm.transition import Transition
+
+LABEL_WIDTH = 36
+SUFFIXES = {"folded": " …", "parallel": " (parallel)", "history": " (H)", "deep history": " (H*)"}
+MARK_SIGNS: dict[Mark | None, str] = {None: "", "added": "+ ", "removed": "- ", "changed": "~ "}
+MARK_COLOURS: dict[Mark, str] = {"added": "#15803d", "removed": "#dc2626", "changed": "#b45309"}
+
+_colour = attrs.validators.matches_re(r"#[0-9a-fA-F]{6}|[a-z]+")
+
+
+@attrs.frozen(kw_only=True)
+class Style:
+    """How the states with some tag are painted. A colour is `#rrggbb` or a name."""
+
+    fill: str = attrs.field(default="#ffffff", validator=_colour)
+    stroke: str = attrs.field(default="#475569", validator=_colour)
+
+
+class Options(TypedDict, total=False):
+    fold: bool | Collection[State[Any]]
+    """Folds the states declared with `fold=True` (the default), none, or these states as well."""
+    styles: Mapping[str, Style]
+    """A style for each tag. Of a state's tags, the first one here wins."""
+    actions: bool
+    """Whether actions are shown, as they are by default."""
+    since: Outline | None
+    """An earlier outline of the chart. What has changed since is marked."""
+    direction: Literal["TB", "LR"]
+
+
+@attrs.define(eq=False)
+class Box:
+    """A state, a stub for one outside the diagram, or the words "any state" inside a state."""
+
+    id: str
+    title: str
+    kind: StateKind | Literal["folded", "stub", "any"]
+    tags: list[str] = attrs.field(factory=list)
+    lines: list[str] = attrs.field(factory=list)
+    style: Style | None = None
+    mark: Mark | None = None
+    parent: Box | None = attrs.field(default=None, repr=False)
+    children: list[Box] = attrs.field(factory=list)
+    initial: list[Box] = attrs.field(factory=list, repr=False)
+
+    @property
+    def heading(self) -> str:
+        return MARK_SIGNS[self.mark] + self.title + SUFFIXES.get(self.kind, "")
+
+    @property
+    def dashed(self) -> bool:
+        is_region = self.parent is not None and self.parent.kind == "parallel"
+        return is_region or self.kind in ("stub", "any") or self.mark == "removed"
+
+    def walk(self) -> Iterator[Box]:
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def holds(self, other: Box) -> bool:
+        return other.parent is not None and (other.parent is self or self.holds(other.parent))
+
+
+@attrs.define(eq=False)
+class Arrow:
+    """All the transitions between two boxes, each with its own lines of label."""
+
+    id: str
+    source: Box
+    target: Box
+    labels: list[list[str]] = attrs.field(factory=list)
+    timed: bool = True
+    mark: Mark | None = None
+
+
+class Diagram:
+    """A chart, or one state of it, laid out as boxes and arrows."""
+
+    def __init__(self, subject: Chart[Any] | State[Any], **options: Unpack[Options]) -> None:
+        self.direction = options.get("direction", "TB")
+        if self.direction not in ("TB", "LR"):
+            raise ValueError(f"direction is 'TB' or 'LR', not {self.direction!r}")
+        self._options = options
+        current = outline(subject)
+        earlier = options.get("since") or current
+        changes = diff(earlier, current)
+        self._states = current["states"] | {
+            path: state
+            for path, state in earlier["states"].items()
+            if path not in current["states"]
+        }
+        self._children: dict[str | None, list[str]] = {}
+        for path, state in self._states.items():
+            self._children.setdefault(state["parent"], []).append(path)
+        self._marks = {change.path: change.mark for change in changes if not change.transition}
+        fold = options.get("fold", True)
+        self._folded = {p for p, s in self._states.items() if s["fold"] and fold is not False}
+        self._folded.update(() if isinstance(fold, bool) else (state.path for state in fold))
+        self._folded.discard(top_of(subject).path)
+
+        self._boxes: dict[str, Box] = {}  # by the path of every state that a box stands for
+        self._stubs: dict[str, Box] = {}
+        self._arrows: dict[str, Arrow] = {}
+        self._drawn_under: dict[tuple[str, int], str] = {}
+        self._labelled: set[tuple[str, int]] = set()
+        self.root = self._add_state(top_of(subject).path, None)
+        for path, box in self._boxes.items():
+            if box.id == _id("s", path) and box.kind != "folded":
+                starts = (self._boxes.get(target) for target in self._states[path]["initial"])
+                box.initial = list(dict.fromkeys(filter(None, starts)))
+
+        marks = {id(change.transition): change.mark for change in changes}
+        removed = [c.transition for c in changes if c.transition and c.mark == "removed"]
+        for transition in current["transitions"] + removed:
+            mark = marks.get(id(transition))
+            drawn = self._add_transition(transition, mark)
+            if drawn and mark != "removed":
+                self._drawn_under[transition["source"], transition["index"]] = drawn
+        self.stubs = list(self._stubs.values())
+        self.arrows = list(self._arrows.values())
+
+    def id_of(self, element: State[Any] | Transition[Any]) -> str | None:
+        """The id of what shows a state or a transition, or None if this diagram leaves it out.
+
+        That is the folded box for anything hidden in one, and the source for a targetless
+        transition. Ids depend on paths alone, so they outlast changes elsewhere in the chart.
+        """
+        if isinstance(element, Transition):
+            return self._drawn_under.get(_key(element))
+        box = self._boxes.get(element.path) or self._stubs.get(element.path)
+        return box.id if box else None
+
+    def is_labelled(self, transition: Transition[Any]) -> bool:
+        """Whether a transition's own words appear in this diagram."""
+        return _key(transition) in self._labelled
+
+    def _add_state(self, path: str, parent: Box | None) -> Box:
+        state = self._states[path]
+        box = Box(_id("s", path), printable(state["name"]), state["kind"], parent=parent)
+        self._boxes[path] = box
+        box.mark = self._marks.get(path)
+        tags, inner = state["tags"], set[str]()
+        if path in self._folded and path in self._children:
+            box.kind = "folded"
+            for hidden in self._descendants(path):
+                self._boxes[hidden] = box
+                inner.update(tag for tag in self._states[hidden]["tags"] if tag not in tags)
+                box.mark = box.mark or ("changed" if hidden in self._marks else None)
+        else:
+            box.children = [self._add_state(child, box) for child in self._children.get(path, [])]
+        box.tags = [printable(tag) for tag in tags + [f"{tag} within" for tag in sorted(inner)]]
+        styles = self._options.get("styles", {})
+        box.style = next((styles[tag] for tag in styles if tag in tags or tag in inner), None)
+        for moment, effects in (
+            ("enter", self._effects(state["enter"], state["raises"])),
+            ("initial", self._effects(state["initial_do"], [])),
+            ("exit", self._effects(state["exit"], [])),
+        ):
+            box.lines += _wrap(f"{moment} {effects}") if effects else []
+        return box
+
+    def _descendants(self, path: str) -> Iterator[str]:
+        for child in self._children.get(path, []):
+            yield child
+            yield from self._descendants(child)
+
+    def _add_transition(self, transition: TransitionOutline, mark: Mark | None) -> str | None:
+        path = transition["source"]
+        source = self._boxes.get(path)
+        hidden = source is not None and source.id != _id("s", path)
+        if source and not transition["targets"] and not hidden:
+            if mark or self._options.get("actions", True) or transition["raises"]:
+                source.lines += _wrap(" ".join(self._label(transition, mark)))
+            return source.id
+        drawn = []
+        for target_path in transition["targets"]:
+            target = self._boxes.get(target_path)
+            if source is None:  # a way in is worth showing when it bypasses the initial state
+                if target and target is not self.root:
+                    drawn.append(self._connect(self._stub(path), target, transition, mark))
+            elif target is source and (hidden or target_path != path):
+                continue
+            else:
+                end = target or self._stub(target_path)
+                drawn.append(
+                    self._connect(self._tail(source, end, transition), end, transition, mark)
+                )
+        if source and not drawn:
+            source.mark = source.mark or ("changed" if mark else None)
+            return source.id
+        return drawn[0] if drawn else None
+
+    def _tail(self, source: Box, target: Box, transition: TransitionOutline) -> Box:
+        """Where an arrow starts. It cannot run from a box's border to that box's inside."""
+        if transition["final"] in self._boxes and source.children:
+            return self._boxes[transition["final"] or ""]
+        if not source.children or not (source is target or source.holds(target)):
+            return source
+        if source.children[-1].kind != "any":
+            source.children.append(Box(f"{source.id}_any", "any state", "any", parent=source))
+        return source.children[-1]
+
+    def _stub(self, path: str) -> Box:
+        name = printable(self._states[path]["name"])
+        return self._stubs.setdefault(path, Box(_id("s", path), name, "stub"))
+
+    def _connect(
+        self, source: Box, target: Box, transition: TransitionOutline, mark: Mark | None
+    ) -> str:
+        key = _id("t", source.id + target.id)
+        arrow = self._arrows.setdefault(key, Arrow(key, source, target, mark=mark))
+        parts = self._label(transition, mark)
+        short = len(whole := " ".join(parts)) <= LABEL_WIDTH
+        label = _wrap(whole) if short else [line for part in parts for line in _wrap(part)]
+        if label and label not in arrow.labels:
+            arrow.labels.append(label)
+        arrow.timed &= transition["kind"] == "after"
+        arrow.mark = mark if mark == arrow.mark else "changed"
+        return key
+
+    def _label(self, transition: TransitionOutline, mark: Mark | None) -> list[str]:
+        if mark != "removed":
+            self._labelled.add((transition["source"], transition["index"]))
+        order, guards = transition["order"], " and ".join(transition["guards"])
+        if not guards and order and order > 1:
+            guards = "else"
+        head = MARK_SIGNS[mark] + (f"{order}. " if order else "")
+        effects = self._effects(transition["do"], transition["raises"])
+        parts = [part for part in (transition["cause"], guards and f"[{guards}]", effects) if part]
+        return [(head + "".join(parts[:1])).strip(), *parts[1:]]
+
+    def _effects(self, actions: list[str], raises: list[str]) -> str:
+        shown = actions if self._options.get("actions", True) else []
+        effects = shown + [f"raise {event}" for event in raises]
+        return f"/ {', '.join(effects)}" if effects else ""
+
+
+def _key(transition: Transition[Any]) -> tuple[str, int]:
+    return transition.source.path, transition.source.transitions.index(transition)
+
+
+def _wrap(text: str) -> list[str]:
+    return textwrap.wrap(
+        printable(text), LABEL_WIDTH + 8, break_long_words=False, break_on_hyphens=False
+    )
+
+
+def _id(prefix: str, key: str) -> str:
+    return prefix + hashlib.sha256(key.encode(errors="backslashreplace")).hexdigest()[:10]
