@@ -1,0 +1,110 @@
+"""The entities in sight, and the places known from the map or from memory."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+
+from attrs import evolve
+
+from hyperscape.facts import RESOURCES, TICK, Resource
+from hyperscape.packets import Entity, Place
+from hyperscape.tiles import Tile
+
+MAX_ENTITIES = 20_000
+"""Sightings beyond this push out the oldest. A busy server shows a few hundred."""
+MAX_REMEMBERED = 2_000
+
+_REMEMBERED_TYPES = frozenset({"resource", "npc", "bank", "furnace", "anvil", "range"})
+_BY_YIELD = {resource.item: resource for resource in RESOURCES.values()}
+
+
+def resource_facts(thing: Entity | Place) -> Resource | None:
+    """The rules for a resource. Later servers rename kinds, so what it yields also tells."""
+    known = RESOURCES.get(thing.kind)
+    if known is None and isinstance(thing, Entity) and thing.yields:
+        return _BY_YIELD.get(thing.yields[0])
+    return known
+
+
+class Surroundings:
+    def __init__(self) -> None:
+        self.mapped: tuple[Place, ...] = ()
+        self.remembered: dict[Place, None] = {}  # an ordered set, so that runs repeat
+        self._entities: dict[str, Entity] = {}
+        self._by_type: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
+        self._depleted_at: dict[str, float] = {}
+        self._respawn_seconds: dict[str, float] = {}
+
+    def get(self, entity_id: str) -> Entity | None:
+        return self._entities.get(entity_id)
+
+    def of_type(self, entity_type: str) -> Collection[Entity]:
+        return self._by_type[entity_type].values()
+
+    def places(self, place_type: str) -> Iterable[Place]:
+        return (place for place in (*self.mapped, *self.remembered) if place.type == place_type)
+
+    def add(self, entity: Entity, now: float) -> None:
+        self.remove(entity.id)
+        if len(self._entities) >= MAX_ENTITIES:
+            self.remove(next(iter(self._entities)))
+        self._store(entity)
+        if entity.depleted:
+            self._depleted_at[entity.id] = now
+
+    def update(self, entity: Entity, tile: Tile, health: int) -> None:
+        if tile != entity.tile or health != entity.health:
+            self._store(evolve(entity, tile=tile, health=health))
+
+    def remove(self, entity_id: str) -> None:
+        if entity := self._entities.pop(entity_id, None):
+            del self._by_type[entity.type][entity_id]
+            self._depleted_at.pop(entity_id, None)
+
+    def forget_entities(self) -> None:
+        """Ids do not outlive a connection: NPCs get new ones when the server starts."""
+        self.remember(self.landmarks())
+        self._entities.clear()
+        self._by_type.clear()
+        self._depleted_at.clear()
+
+    def remember(self, places: Iterable[Place]) -> None:
+        self.remembered = dict.fromkeys(
+            [*{**self.remembered, **dict.fromkeys(places)}][-MAX_REMEMBERED:]
+        )
+
+    def landmarks(self) -> list[Place]:
+        """The things in sight that will still be there another day."""
+        return [
+            Place(entity.type, entity.kind, entity.tile)
+            for entity in self._entities.values()
+            if entity.type in _REMEMBERED_TYPES and entity.skill != "fishing"
+        ]
+
+    def deplete(self, entity: Entity, now: float) -> bool:
+        """Whether this is news: the server says everything twice."""
+        if self.wait_for(entity, now):
+            return False
+        self._depleted_at[entity.id] = now
+        return True
+
+    def respawn(self, entity: Entity, now: float) -> bool:
+        depleted_at = self._depleted_at.pop(entity.id, None)
+        if depleted_at is None:
+            return False
+        # Versions differ (a rock takes 80 ticks or 4), so believe what we timed.
+        self._respawn_seconds[entity.kind] = now - depleted_at
+        return True
+
+    def respawn_seconds(self, thing: Entity | Place) -> float:
+        facts = resource_facts(thing)
+        return self._respawn_seconds.get(thing.kind, facts.respawn_ticks * TICK if facts else 0)
+
+    def wait_for(self, entity: Entity, now: float) -> float:
+        """Seconds until a resource is worth asking for: news of its respawn can be lost."""
+        depleted_at = self._depleted_at.get(entity.id)
+        if depleted_at is None:
+            return 0.0
+        return max(0.0, depleted_at + self.respawn_seconds(entity) * 1.05 + 2 * TICK - now)
+
+    def _store(self, entity: Entity) -> None:
+        self._entities[entity.id] = self._by_type[entity.type][entity.id] = entity

@@ -1,0 +1,197 @@
+"""Combat: arm, pick a mob that can be beaten, keep to it until it dies, and loot."""
+
+from collections.abc import Iterator
+
+from hyperscape.events import (
+    EntitiesChanged,
+    EquipmentChanged,
+    InventoryChanged,
+    MobDied,
+    MobRespawned,
+    Stepped,
+    Struck,
+    XpGained,
+)
+from hyperscape.facts import RESOURCES, kill_xp
+from hyperscape.packets import Entity
+from hyperscape.requests import Attack, Equip, SetStyle
+from hyperscape.tiles import Tile
+from machines.estimates import from_scratch, gather_rate, stint
+from machines.goals import FOOD, Collect, Defend, Fight, is_kill
+from machines.supplies import supply
+from states.goal import Goal, Offer
+from states.kit import better_weapon, heals
+from states.looting import loot
+from states.mind import Destination, Mind
+from states.odds import best_style, fight_damage, fight_seconds, is_beatable, is_fit, mob_facts
+from states.places import sighted
+from states.prospects import IN_REACH
+from states.talking import request
+from states.task import LOCKED, GoalMachine, blame, goal_met
+from states.walking import journey, stop
+
+SWING_PATIENCE = 6.0
+BLOW_TIMEOUT = 20.0
+DROP_DELAY = 0.7
+REST = 30.0
+MOB_BENCH = 60.0
+
+
+def combat_machine() -> GoalMachine:
+    combat = GoalMachine("combat", Fight, Defend, offers=offers, doc="Kills mobs, one at a time.")
+    planning = combat.state("planning", enter=pick_mob)
+    arming = combat.add(
+        request(
+            "arming",
+            send=equip,
+            reply=(EquipmentChanged, InventoryChanged),
+            until=is_armed,
+            patience=5.5,
+        )
+    )
+    resting = combat.state("resting")
+    walking = combat.add(journey(to=the_mob))
+    fighting = combat.state("fighting", exit=stop, tags={LOCKED})
+    swinging = fighting.state("swinging", enter=attack)
+    awaiting_drop = combat.state("awaiting_drop", enter=note_kill)
+    looting = combat.add(loot(at=where_we_stand))
+
+    planning.always(when=goal_met, to=combat.done)
+    planning.always(unless=is_armed, to=arming)
+    planning.always(
+        when=no_mob, do=blame("no mob that can be beaten is in sight"), to=combat.failed
+    )
+    combat.delegate(planning, recuperation)
+    planning.always(unless=ready_to_fight, to=resting)
+    planning.always(to=walking)
+    arming.then(planning, otherwise=combat.failed)
+    resting.on(MobRespawned, to=planning)
+    resting.after(REST, to=planning)
+    walking.on_done(walking.done, to=fighting)
+    walking.on_done(walking.failed, do=bench_mob, to=planning)
+    swinging.after(SWING_PATIENCE, restart_on=(Struck, Stepped), to=swinging)
+    fighting.on(XpGained, when=was_a_kill, to=awaiting_drop)
+    fighting.on((MobDied, EntitiesChanged), when=mob_is_gone, to=awaiting_drop)
+    fighting.after(BLOW_TIMEOUT, restart_on=Struck, do=bench_mob, to=planning)
+    awaiting_drop.after(DROP_DELAY, to=looting)
+    looting.on_done(to=combat.yielded)
+    return combat
+
+
+def is_armed(mind: Mind) -> bool:
+    """No weapon in the bag is better than the one in hand."""
+    return better_weapon(mind.world, mind.world.bag.counts) is None
+
+
+def no_mob(mind: Mind) -> bool:
+    """Not even a dead mob of the right kind is in sight."""
+    return _mob(mind) is None
+
+
+def ready_to_fight(mind: Mind) -> bool:
+    """The mob is alive, and we have the health and food for it, or can get no more of either."""
+    mob, world = _mob(mind), mind.world
+    return bool(mob and mob.health) and (_is_fit(mind) or world.health == world.max_health)
+
+
+def recuperation(mind: Mind) -> Goal | None:
+    """We are too weak for this fight: there is food to get, or safe work to do while healing."""
+    if _is_fit(mind):
+        return None
+    if food := supply(mind):
+        return food
+    work = max(RESOURCES.values(), key=lambda resource: gather_rate(mind, resource))
+    is_hurt = mind.world.health < mind.world.max_health
+    return Collect(((work.item, 5),)) if is_hurt and gather_rate(mind, work) else None
+
+
+def was_a_kill(mind: Mind, gain: XpGained) -> bool:
+    """It is the XP that comes with a kill."""
+    return is_kill(gain)
+
+
+def mob_is_gone(mind: Mind) -> bool:
+    """Our mob has died or vanished."""
+    mob = _mob(mind)
+    return mob is None or not mob.health
+
+
+def pick_mob(mind: Mind) -> None:
+    goal, world = mind.pursuit.goal, mind.world
+    if isinstance(goal, Defend):
+        mind.target = "" if mind.is_benched(goal.attacker) else goal.attacker
+        return
+    mobs = _quarry(mind, mind.goal(Fight).mob)
+    # Whichever is already fighting us comes first, and a dead one only if there is no other.
+    mobs.sort(key=lambda mob: (not mob.health, mob.id != world.blow.attacker))
+    mind.target = mobs[0].id if mobs else ""
+
+
+def the_mob(mind: Mind) -> Destination | None:
+    mob = _mob(mind)
+    return Destination(mob.tile, reach=IN_REACH) if mob else None
+
+
+def where_we_stand(mind: Mind) -> Tile:
+    return mind.world.tile
+
+
+def equip(mind: Mind) -> None:
+    if weapon := better_weapon(mind.world, mind.world.bag.counts):
+        mind.send(Equip(weapon.id, mind.world.bag.slot_of(weapon.id)))
+
+
+def attack(mind: Mind) -> None:
+    mob = _mob(mind)
+    if (facts := mob and mob_facts(mob)) and mind.world.style != best_style(mind.world, facts):
+        mind.send(SetStyle(best_style(mind.world, facts)))
+    mind.send(Attack(mind.target))
+
+
+def note_kill(mind: Mind) -> None:
+    if mob := _mob(mind):
+        mind.world.around.update(mob, mob.tile, health=0)  # the server may never say so
+        mind.bench.pardon(mob.id)
+
+
+def bench_mob(mind: Mind) -> None:
+    mind.set_aside(mind.target, MOB_BENCH, "it could not be reached or hit")
+
+
+def offers(mind: Mind) -> Iterator[Offer]:
+    world = mind.world
+    mob = next(filter(None, map(mob_facts, _quarry(mind, None))), None)
+    if mob is None:
+        return
+    damage, xp = fight_damage(world, mob), kill_xp(mob, "accurate")
+    # Health is bought with food or, failing that, with a minute's rest for each point.
+    each = fight_seconds(world, mob) + damage * min(60, from_scratch(mind, FOOD)[0] / heals(FOOD))
+    skill = max("attack", "strength", key=lambda skill: world.xp.get(skill, 0))
+    if found := stint(world, skill, xp["attack"] / each):
+        level, seconds = found
+        gain, risk = (
+            round(sum(xp.values()) * seconds / each),
+            f"fighting, {damage:.0f} health a kill",
+        )
+        yield Offer(
+            "combat",
+            (Fight(mob.id, level),),
+            f"{mob.id}s to level {level}",
+            seconds / 60,
+            gain,
+            risk=risk,
+        )
+
+
+def _quarry(mind: Mind, kind: str | None) -> list[Entity]:
+    mobs = sighted(mind.world, "mob", kind)
+    return [m for m in mobs if not mind.is_benched(m.id) and is_beatable(mind.world, mob_facts(m))]
+
+
+def _is_fit(mind: Mind) -> bool:
+    mob = _mob(mind)
+    return isinstance(mind.pursuit.goal, Defend) or bool(mob and is_fit(mind.world, mob_facts(mob)))
+
+
+def _mob(mind: Mind) -> Entity | None:
+    return mind.world.around.get(mind.target)

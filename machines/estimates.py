@@ -1,0 +1,84 @@
+"""What things cost in time, at the present levels and with the present tools."""
+
+import math
+
+from hyperscape.facts import (
+    MAX_LEVEL,
+    RECIPES,
+    RESOURCES,
+    RUN_SPEED,
+    TICK,
+    Recipe,
+    Resource,
+    Tool,
+    level_for_xp,
+    success_chance,
+    xp_for_level,
+)
+from hyperscape.view import WorldView
+from states.kit import carried_tool
+from states.mind import Mind
+from states.places import bank_tiles, known_tiles
+from states.prospects import LOAD, banking_seconds, items_per_visit, sources, work_seconds
+
+STINT = 25 * 60.0
+"""Seconds that an offered goal is sized to take, so that the model is seldom asked."""
+HAUL_SECONDS = 20.0
+"""A load's way to a station and back, roughly."""
+
+
+def gather_seconds(mind: Mind, resource: Resource, tool: Tool | None = None) -> float:
+    """One item, over a long stint, without banking. Infinite if it cannot be gathered."""
+    work = work_seconds(mind.world, resource, tool)
+    found = [source for _, source in sources(mind, [resource])] if work < math.inf else []
+    if not found:
+        return math.inf
+    first, *others = sorted(found, key=lambda source: source.tile.steps_to(mind.world.tile))
+    hop = min((first.tile.steps_to(other.tile) / RUN_SPEED for other in others), default=math.inf)
+    between = min(hop, mind.world.around.respawn_seconds(first)) + 2 * TICK
+    return work + between / items_per_visit(resource, work)
+
+
+def gather_rate(mind: Mind, resource: Resource, tool: Tool | None = None) -> float:
+    """XP a second, with the trips to the bank."""
+    seconds = gather_seconds(mind, resource, tool)
+    if seconds == math.inf:
+        return 0.0
+    banks = bank_tiles(mind.world)
+    hauling = min(banking_seconds(source.tile, banks) for _, source in sources(mind, [resource]))
+    return resource.xp / (seconds + hauling)
+
+
+def source_of(item: str) -> Resource | None:
+    return next((resource for resource in RESOURCES.values() if resource.item == item), None)
+
+
+def can_work(world: WorldView, recipe: Recipe) -> bool:
+    """We have the level, the tool and a place to do it."""
+    has_tool = recipe.tool is None or carried_tool(world, recipe.tool) is not None
+    has_station = recipe.station is None or bool(known_tiles(world, recipe.station))
+    return has_tool and has_station and world.level(recipe.skill) >= recipe.level
+
+
+def from_scratch(mind: Mind, item: str) -> tuple[float, float]:
+    """The seconds and the XP, in all skills, of getting one item with nothing in store."""
+    if resource := source_of(item):
+        return gather_seconds(mind, resource), resource.xp
+    recipe = RECIPES.get(item)
+    if recipe is None or not can_work(mind.world, recipe):
+        return math.inf, 0.0
+    seconds, xp = recipe.seconds + (HAUL_SECONDS / LOAD if recipe.station else TICK), 0.0
+    for part, count in recipe.inputs.items():
+        part_seconds, part_xp = from_scratch(mind, part)
+        seconds, xp = seconds + count * part_seconds, xp + count * part_xp
+    chance = success_chance(recipe, mind.world.level(recipe.skill))
+    return seconds / chance, xp / chance + recipe.xp
+
+
+def stint(world: WorldView, skill: str, rate: float) -> tuple[int, float] | None:
+    """The level that a stint at this many XP a second leads to, and the seconds to reach it."""
+    xp = world.xp.get(skill, 0)
+    if not rate or world.level(skill) >= MAX_LEVEL:
+        return None
+    level = min(MAX_LEVEL, level_for_xp(xp + rate * STINT) + 1)
+    return level, (xp_for_level(level) - xp) / rate

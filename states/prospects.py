@@ -1,0 +1,96 @@
+"""Which resource pays best from here, counting walks, respawns, other players and bank trips."""
+
+import math
+from collections import Counter
+from collections.abc import Collection, Iterator
+
+from hyperscape.facts import RESOURCES, RUN_SPEED, TICK, Resource, Tool, gather_chance, roll_ticks
+from hyperscape.packets import Entity, Place
+from hyperscape.tiles import Tile
+from hyperscape.view import WorldView, resource_facts
+from states.kit import carried_tool
+from states.mind import Mind, Prospect
+from states.places import bank_tiles
+
+NEARBY = 40.0
+"""Metres within which a resource is taken without a thought of those beyond."""
+IN_REACH = 20
+"""Steps within which the server's own approach is never cut short."""
+LOAD = 20
+BANKING_SECONDS = 3.0
+
+
+def can_gather(world: WorldView, resource: Resource) -> bool:
+    has_level = world.level(resource.skill) >= resource.level
+    return has_level and carried_tool(world, resource.tool) is not None
+
+
+def work_seconds(world: WorldView, resource: Resource, tool: Tool | None = None) -> float:
+    """The mean time for one item while standing at the resource."""
+    tool = tool or carried_tool(world, resource.tool)
+    if tool is None or world.level(resource.skill) < resource.level:
+        return math.inf
+    chance = gather_chance(resource, world.level(resource.skill), tool)
+    return roll_ticks(resource, tool) * TICK / chance
+
+
+def items_per_visit(resource: Resource, work: float, rivals: int = 0) -> float:
+    if resource.depletion:
+        return 1 / resource.depletion / (1 + rivals)
+    if resource.lifetime_ticks:
+        return 2 + resource.lifetime_ticks * TICK / work  # the first log, and the one that fells
+    return LOAD
+
+
+def banking_seconds(tile: Tile, banks: Collection[Tile]) -> float:
+    """One item's share of the trips to the bank."""
+    steps = min(map(tile.steps_to, banks), default=0)
+    return (2 * steps / RUN_SPEED + BANKING_SECONDS) / LOAD
+
+
+def sources(mind: Mind, wanted: Collection[Resource]) -> Iterator[tuple[Resource, Entity | Place]]:
+    """The entities of these kinds that are not benched; for a kind with none in sight, places."""
+    around, unseen = mind.world.around, {resource.id for resource in wanted}
+    ids = frozenset(unseen)
+    for entity in around.of_type("resource"):
+        resource = resource_facts(entity)
+        if resource and resource.id in ids:
+            unseen.discard(resource.id)
+            if entity.level <= mind.world.level(resource.skill) and not mind.is_benched(entity.id):
+                yield resource, entity
+    for place in around.places("resource") if unseen else ():
+        if place.kind in unseen and not mind.is_benched(f"{place.kind} at {place.tile}"):
+            yield RESOURCES[place.kind], place
+
+
+def best_prospect(mind: Mind, wanted: Collection[Resource]) -> Prospect | None:
+    """The best kind decides; of that kind the same target comes first, then one nearby."""
+    world, here = mind.world, mind.world.tile
+    usable = [resource for resource in wanted if can_gather(world, resource)]
+    work = {resource.id: work_seconds(world, resource) for resource in usable}
+    banks = bank_tiles(world)
+    crowd = Counter(player.tile for player in world.around.of_type("player"))
+
+    def appraise(resource: Resource, source: Entity | Place) -> Prospect:
+        tile, entity = source.tile, source if isinstance(source, Entity) else None
+        wait = world.around.wait_for(entity, mind.now) if entity else 0.0
+        rivals = sum(crowd.get(beside, 0) for beside in _neighbours(tile)) if crowd else 0
+        items = items_per_visit(resource, work[resource.id], rivals)
+        delay = max(wait, here.steps_to(tile) / RUN_SPEED) + TICK
+        seconds = delay + items * (work[resource.id] + banking_seconds(tile, banks))
+        # Among others, a little chance keeps bots that decide together from choosing alike.
+        rate = items * resource.xp / seconds * (mind.dice.uniform(0.9, 1.0) if crowd else 1.0)
+        return Prospect(resource, tile, entity.id if entity else None, wait, rate)
+
+    prospects = [appraise(*source) for source in sources(mind, usable)]
+    prospects.sort(key=lambda prospect: -prospect.xp_per_second)
+    ready = [
+        p for p in prospects if p.resource == prospects[0].resource and not p.wait and p.entity
+    ]
+    same = [p for p in ready if mind.prospect and p.entity == mind.prospect.entity]
+    nearby = [p for p in ready if here.metres_to(p.tile) <= NEARBY]
+    return next(iter([p for p in same if p in nearby] or nearby or prospects), None)
+
+
+def _neighbours(tile: Tile) -> Iterator[Tile]:
+    return (Tile(tile.x + dx, tile.z + dz) for dx, dz in ((1, 0), (-1, 0), (0, 1), (0, -1)))

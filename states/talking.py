@@ -1,0 +1,51 @@
+"""Asking the server for something, which it may ignore without a word."""
+
+from collections.abc import Callable
+
+from states.mind import Mind
+from states.task import LOCKED, Action, Guard, Task, blame, named
+
+PATIENCE = 3.0
+TRIES = 3
+
+
+def request(
+    name: str,
+    *,
+    send: Action,
+    reply: type | tuple[type, ...],
+    until: Guard | None = None,
+    patience: float = PATIENCE,
+) -> Task:
+    """Send, and end on the effect: a `reply` at which `until` holds. Silence means a retry."""
+    effect = () if until is None else (until,)
+    asking = Task(name, enter=reset_tries(name), tags={LOCKED}, fold=True)
+    waiting = asking.state("waiting", enter=(count_try(name), send))
+
+    waiting.on(reply, when=effect, to=asking.done)
+    if until is not None:
+        waiting.after(patience, when=until, to=asking.done)
+    waiting.after(patience, when=tries_left(name), to=waiting)
+    waiting.after(patience, do=blame(f"no answer while {name.replace('_', ' ')}"), to=asking.failed)
+    return asking
+
+
+def reset_tries(counter: str) -> Action:
+    def reset_tries(mind: Mind) -> None:
+        del mind.tries[counter]
+
+    return reset_tries
+
+
+def count_try(counter: str) -> Action:
+    def count_try(mind: Mind) -> None:
+        mind.tries[counter] += 1
+
+    return count_try
+
+
+def tries_left(counter: str, limit: int = TRIES) -> Callable[[Mind], bool]:
+    def guard(mind: Mind) -> bool:
+        return mind.tries[counter] < limit
+
+    return named(guard, "tries_left", f"It has been tried fewer than {limit} times.")
