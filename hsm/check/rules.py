@@ -29,7 +29,7 @@ def unreachable_states(analysis: Analysis[C]) -> Iterator[Finding]:
 
 def dead_ends(analysis: Analysis[C]) -> Iterator[Finding]:
     root = analysis.chart.root
-    moves = [(move, move.transition.source) for move in analysis.moves if move.transition]
+    moves = [(move, _origin(move.transition)) for move in analysis.moves if move.transition]
     for state in analysis.chart.states:
         if state.children or state not in analysis.paths or implies(root, state):
             continue
@@ -82,6 +82,12 @@ def never_entered_while(tag: str, held: str) -> Rule[Any]:
                     yield Finding("forbidden entry", message, line, path)
 
     return rule
+
+
+def _origin(transition: Transition[C]) -> State[C]:
+    """The deepest state that must be active for a transition to fire."""
+    trigger = transition.trigger
+    return trigger.final if isinstance(trigger, Done) and trigger.final else transition.source
 
 
 def _is_bounded(leaf: State[C]) -> bool:

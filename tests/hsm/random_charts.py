@@ -28,11 +28,13 @@ inputs = st.lists(st.sampled_from([A(), B(), SubA(), 1, 3]), min_size=25, max_si
 
 @st.composite
 def charts(draw, max_plans=100_000):
-    size = draw(st.integers(4, 24))
+    size = 24 - draw(st.integers(0, 20))
     dice = draw(st.randoms(use_true_random=True))
     states = [_state(dice.choice([State, State, Parallel]), "root", dice)]
     for number in range(size):
-        parent = dice.choice([s for s in states[-6:] + states[:1] if not isinstance(s, Final)])
+        parents = [s for s in states if not isinstance(s, Final)]
+        # An only child has nowhere to go, so it soon gets a sibling.
+        parent = dice.choice([s for s in parents if len(s.children) == 1] or parents)
         may_end = parent.children and not isinstance(parent, Parallel)
         kinds = [State, State, Parallel] + [Final] * bool(may_end and (parent.parent or size < 8))
         states.append(parent.add(_state(dice.choice(kinds), f"s{number}", dice)))
@@ -47,7 +49,7 @@ def charts(draw, max_plans=100_000):
         if state.children and not isinstance(state, Parallel) and dice.random() < 0.4:
             start = _targets(dice, list(filter(state.contains, targets)))
             state.initial(*start, do=logs(f"initial {state.name}"))
-        for number in range(0 if isinstance(state, Final) else dice.randint(0, 3)):
+        for number in range(0 if isinstance(state, Final) else dice.randint(1, 3)):
             _transition(dice, state, f"{state.name}/{number}", states, targets)
     return Chart(states[0], max_plans=max_plans)
 
@@ -79,20 +81,22 @@ def _targets(dice, choices):
 
 def _transition(dice, state, name, states, targets):
     guards = [*GUARDS, active(dice.choice(states)), tagged("tag")]
-    nearby = [t for t in targets if t.parent in (state, state.parent)] or targets
+    nearby = [t for t in targets if t.parent in (state, state.parent) and t is not state]
     options = {
         "when": tuple(dice.sample(guards, dice.choice([0, 0, 1, 2]))),
         "unless": tuple(dice.sample(guards, dice.choice([0, 0, 0, 1]))),
-        "to": _targets(dice, dice.choice([nearby, targets])) if dice.random() < 0.85 else None,
+        "to": _targets(dice, dice.choice([nearby or targets] * 2 + [targets]))
+        if dice.random() < 0.85
+        else None,
         "do": logs(name),
-        "raises": Raised() if dice.random() < 0.1 else None,
+        "raises": Raised() if dice.random() < 0.05 else None,
         "internal": dice.random() < 0.4,
     }
     roll = dice.random()
     if roll < 0.5 and state.parent and _can_end(state):
         finals = [child for child in state.children if isinstance(child, Final)]
         state.on_done(dice.choice([None, *finals]), **options)
-    elif roll < 0.08:
+    elif roll < 0.05:
         state.always(**options | {"when": tuple(dice.sample(GUARDS, 2))})
     elif roll < 0.25:
         state.after(dice.choice([1, 2, 4]), restart_on=dice.choice([None, A, Raised]), **options)
