@@ -3,6 +3,7 @@
 from machines.agent import Agent, MachineBuilder, agent_chart, goal_types, short_path
 from machines.goal_names import GOAL_NAMES, GoalError, parse_goal
 from machines.goals import Bank, Collect, Explore, Fight, Gather, Make, Practise, Purchase, Quest
+from machines.memory import Memory
 
 __all__ = [
     "GOAL_NAMES",
@@ -15,6 +16,7 @@ __all__ = [
     "GoalError",
     "MachineBuilder",
     "Make",
+    "Memory",
     "Practise",
     "Purchase",
     "Quest",

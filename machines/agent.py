@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from hsm import Chart, Machine, Observer, Parallel, State
+from hsm import Chart, Machine, Observer, Parallel, State, active
 from hyperscape.packets import Packet
 from machines.activity import activity_region
 from machines.banking import banking_machine
 from machines.combat import combat_machine
 from machines.connection import connection_region
 from machines.exploration import exploration_machine
+from machines.memory import Memory, memorise, recall, was_paused
 from machines.orders import accept_order, cancel_order
 from machines.questing import questing_machine
 from machines.shopping import shopping_machine
@@ -51,6 +52,8 @@ def agent_chart(*extra: MachineBuilder) -> Chart[Mind]:
     online.add(vitals_region())
     online.add(activity_region([build() for build in (*extra, *BUILT_IN)], paused))
     agent.add(connection_region(online))
+    running.on(Memory, when=was_paused, unless=active(online), do=recall, to=paused)
+    orders.on(Memory, unless=active(online), do=recall)
     return Chart(agent)
 
 
@@ -141,6 +144,9 @@ class Agent:
         """The goal that the current one interrupted, or else the last to end."""
         stack = self.mind.agenda.stack
         return stack[-2] if len(stack) > 1 else self.mind.agenda.previous
+
+    def memory(self) -> Memory:
+        return memorise(self.mind, paused=self.paused)
 
     def _catch_up(self, now: float) -> None:
         mind, machine = self.mind, self.machine

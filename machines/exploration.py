@@ -46,7 +46,7 @@ def survey(mind: Mind) -> None:
     if place := mind.trip.destination:
         mind.visited.add(place.tile)
     mind.pursuit.tally["places"] += 1
-    mind.world.around.remember(mind.world.around.landmarks())
+    mind.world.around.remember()
 
 
 def offers(mind: Mind) -> Iterator[Offer]:

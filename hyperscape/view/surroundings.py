@@ -62,23 +62,22 @@ class Surroundings:
 
     def forget_entities(self) -> None:
         """Ids do not outlive a connection: NPCs get new ones when the server starts."""
-        self.remember(self.landmarks())
+        self.remember()
         self._entities.clear()
         self._by_type.clear()
         self._depleted_at.clear()
 
-    def remember(self, places: Iterable[Place]) -> None:
-        self.remembered = dict.fromkeys(
-            [*{**self.remembered, **dict.fromkeys(places)}][-MAX_REMEMBERED:]
-        )
+    def remember(self) -> None:
+        self.remembered = dict.fromkeys(self.known_places())
 
-    def landmarks(self) -> list[Place]:
-        """The things in sight that will still be there another day."""
-        return [
+    def known_places(self) -> list[Place]:
+        """Those remembered, and the things in sight that will still be there another day."""
+        landmarks = (
             Place(entity.type, entity.kind, entity.tile)
             for entity in self._entities.values()
             if entity.type in _REMEMBERED_TYPES and entity.skill != "fishing"
-        ]
+        )
+        return [*self.remembered | dict.fromkeys(landmarks)][-MAX_REMEMBERED:]
 
     def deplete(self, entity: Entity, now: float) -> bool:
         """Whether this is news: the server says everything twice."""
