@@ -11,7 +11,8 @@ from hsm.chart import Chart
 from hsm.diagram import dot, mermaid
 from hsm.diagram.changes import Change, diff
 from hsm.diagram.extract import Outline, outline, top_of
-from hsm.diagram.model import Diagram, Options, Style
+from hsm.diagram.model import Diagram, Options
+from hsm.diagram.shapes import Style
 from hsm.states import State
 from hsm.text import for_markdown
 

@@ -1,12 +1,19 @@
-"""Graphviz DOT, and SVG laid out from it."""
+"""Graphviz DOT, and SVG laid out from it.
+
+Graphviz joins nodes, not clusters. So a cluster has a point at its top and, if need be, at its
+foot. An arrow uses the nearer one and is cut off at the border, which keeps its label outside.
+"""
 
 import html
 from collections.abc import Iterator
 
-from hsm.diagram.model import MARK_COLOURS, Arrow, Box, Diagram, Style
+from hsm.diagram.flow import siblings_joined
+from hsm.diagram.model import Diagram
+from hsm.diagram.shapes import MARK_COLOURS, Arrow, Box, Label, Style
 
 INK, FAINT, TIMED = "#1e293b", "#64748b", "#1d4ed8"
 FONT = "Helvetica,Arial,sans-serif"
+HIDDEN_POINT = "shape=point style=invis width=0.01 height=0.01"
 CLUSTER_STYLE = Style(fill="#f8fafc", stroke="#94a3b8")
 
 
@@ -14,13 +21,15 @@ def render(diagram: Diagram) -> str:
     layout = _attributes(
         rankdir=diagram.direction, compound="true", newrank="true", nodesep=0.4, ranksep=0.35
     )
+    footed = _needing_feet(diagram)
     text = _attributes(fontname=FONT, fontcolor=INK)
     lines = [
         f"graph [{layout} {text} fontsize=13 labeljust=l pad=0.15]",
         f'node [{text} fontsize=12 shape=box margin="0.14,0.06" height=0.4]',
         f'edge [{text} fontsize=10 color="{FAINT}" arrowsize=0.7]',
-        *(line for box in (diagram.root, *diagram.stubs) for line in _box(box)),
+        *(line for box in (diagram.root, *diagram.stubs) for line in _box(box, footed)),
         *(line for box in diagram.root.walk() for line in _starts(box)),
+        *_struts(diagram, footed),
         *map(_arrow, diagram.arrows),
     ]
     return "digraph statechart {\n" + "".join(f"  {line}\n" for line in lines) + "}\n"
@@ -35,7 +44,7 @@ def render_svg(diagram: Diagram) -> str:
     return svg[svg.index("<svg") :]  # without the XML prologue, it can stand inside a page
 
 
-def _box(box: Box) -> Iterator[str]:
+def _box(box: Box, footed: list[Box]) -> Iterator[str]:
     style = box.style or (CLUSTER_STYLE if box.children else Style())
     look = _attributes(
         id=box.id,
@@ -50,9 +59,13 @@ def _box(box: Box) -> Iterator[str]:
         return
     yield f"subgraph cluster_{box.id} {{"
     yield f"  graph [{look} margin=12 label={_box_label(box)}]"
-    if box.kind != "parallel":
+    if box in footed:
+        yield f"  {_foot(box)} [{HIDDEN_POINT}]"
+    if box.kind == "parallel":
+        yield f"  {box.id} [{HIDDEN_POINT}]"
+    else:
         yield f'  {box.id} [id="{box.id}_start" shape=point width=0.13 height=0.13 color="{INK}"]'
-    yield from (f"  {line}" for child in box.children for line in _box(child))
+    yield from (f"  {line}" for child in box.children for line in _box(child, footed))
     yield "}"
 
 
@@ -72,33 +85,63 @@ def _box_label(box: Box) -> str:
 
 def _starts(box: Box) -> Iterator[str]:
     for target in box.initial:
-        look = "style=dotted" if not box.children else "weight=4"  # a history's default is dotted
-        yield f"{box.id} -> {_head(target)} [{look}{_clip('lhead', target, box)}]"
+        # A box without children that starts somewhere is a history, and this is its default.
+        look = "weight=4" if box.children else "style=dotted constraint=false"
+        yield f"{box.id} -> {target.id} [{look}{_clip('lhead', target, box)}]"
+
+
+def _needing_feet(diagram: Diagram) -> list[Box]:
+    uppers = (upper for upper, lower in map(_ends, diagram.arrows) if not upper.holds(lower))
+    return list(dict.fromkeys(box for box in uppers if box.children))
+
+
+def _struts(diagram: Diagram, footed: list[Box]) -> Iterator[str]:
+    """Unseen edges that hold a parallel state's top above its regions, and a foot below all."""
+    for box in diagram.root.walk():
+        if box.kind == "parallel":
+            yield from (f"{box.id} -> {region.id} [style=invis]" for region in box.children)
+    pairs = [ends for ends in map(_ends, diagram.arrows) if siblings_joined(*ends)]
+    for box in footed:
+        propped = {upper for upper, lower in pairs if box.holds(lower)}
+        for inner in box.walk():
+            if (
+                inner is not box
+                and inner not in propped
+                and (inner in footed or not inner.children)
+            ):
+                yield f"{_foot(inner)} -> {_foot(box)} [style=invis weight=0]"
 
 
 def _arrow(arrow: Arrow) -> str:
-    source, target = arrow.source, arrow.target
-    colour = MARK_COLOURS[arrow.mark] if arrow.mark else TIMED if arrow.timed else None
-    look = _attributes(id=arrow.id)
-    if colour:
-        look += " " + _attributes(color=colour, fontcolor=colour, penwidth=2 if arrow.mark else 1)
+    upper, lower = _ends(arrow)
+    look = _attributes(id=arrow.id) + " dir=back" * arrow.returns
+    if arrow.mark:
+        colour = MARK_COLOURS[arrow.mark]
+        look += " " + _attributes(color=colour, fontcolor=colour, penwidth=2)
+    elif arrow.timed:
+        look += " " + _attributes(color=TIMED)
     if arrow.timed or arrow.mark == "removed":
         look += " style=dashed"
     if arrow.labels:
-        rows = [f'<td align="left">{_left_aligned(label)}</td>' for label in arrow.labels]
-        look += f" label={_table(rows, padding=3)}"
-    clips = _clip("ltail", source, target) + _clip("lhead", target, source)
-    return f"{_tail(source)} -> {_head(target)} [{look}{clips}]"
+        look += f" label={_table([_label(label, arrow) for label in arrow.labels], padding=3)}"
+    clips = _clip("ltail", upper, lower) + _clip("lhead", lower, upper)
+    return f"{upper.id if upper.holds(lower) else _foot(upper)} -> {lower.id} [{look}{clips}]"
 
 
-# Graphviz joins nodes only. An arrow to or from a cluster uses a node inside, and is cut off.
-def _head(box: Box) -> str:
-    return _head(box.children[0]) if box.kind == "parallel" and box.children else box.id
+def _label(label: Label, arrow: Arrow) -> str:
+    text = _left_aligned(label.lines)
+    if label.timed and not arrow.mark:
+        text = f'<font color="{TIMED}">{text}</font>'
+    return f'<td align="left">{text}</td>'
 
 
-def _tail(box: Box) -> str:
-    states = [child for child in box.children if child.kind in ("state", "folded", "parallel")]
-    return _tail(states[-1]) if states else _head(box)
+def _ends(arrow: Arrow) -> tuple[Box, Box]:
+    """The upper end and the lower one."""
+    return (arrow.target, arrow.source) if arrow.returns else (arrow.source, arrow.target)
+
+
+def _foot(box: Box) -> str:
+    return f"{box.id}_foot" if box.children else box.id
 
 
 def _clip(end: str, box: Box, other: Box) -> str:

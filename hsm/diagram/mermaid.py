@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from hsm.diagram.model import MARK_COLOURS, Box, Diagram, Style
+from hsm.diagram.model import Diagram
+from hsm.diagram.shapes import MARK_COLOURS, Box, Style
 
 # All but plain words and a little punctuation; an underscore that Markdown would take for
 # emphasis; a numbered list; and "direction LR", which Mermaid obeys wherever it stands.
@@ -15,6 +16,7 @@ _UNSAFE = re.compile(
 
 
 def render(diagram: Diagram) -> str:
+    _keep_arrows_off_open_borders(diagram)
     boxes = [*diagram.root.walk(), *diagram.stubs]
     lines = [f"direction {diagram.direction}"]
     lines += [line for box in (diagram.root, *diagram.stubs) for line in _box(box, diagram)]
@@ -22,7 +24,7 @@ def render(diagram: Diagram) -> str:
     for box in boxes:
         lines += [f"{box.id} --> {target.id}" for target in box.initial if not box.children]
     for arrow in diagram.arrows:
-        label = _text([line for label in arrow.labels for line in label])
+        label = _text([line for label in arrow.labels for line in label.lines])
         lines.append(f"{arrow.source.id} --> {arrow.target.id}" + (label and f" : {label}"))
     looks: dict[str, list[str]] = {}
     for box in boxes:
@@ -31,6 +33,25 @@ def render(diagram: Diagram) -> str:
     for number, (look, ids) in enumerate(looks.items()):
         lines += [f"classDef look{number} {look}", f"class {','.join(ids)} look{number}"]
     return "stateDiagram-v2\n" + "".join(f"  {line}\n" for line in lines)
+
+
+def _keep_arrows_off_open_borders(diagram: Diagram) -> None:
+    """Mermaid misplaces an arrow that ends on a border which other arrows cross.
+
+    Such an arrow is moved to the initial state inside, or to "any state", which means the same.
+    """
+    crossed = {
+        box
+        for arrow in diagram.arrows
+        for one, other in ((arrow.source, arrow.target), (arrow.target, arrow.source))
+        for box in one.lineage()[1:]
+        if box not in other.lineage()
+    }
+    for arrow in diagram.arrows:
+        if arrow.source in crossed:
+            arrow.source = arrow.source.any_state()
+        while arrow.target in crossed and len(arrow.target.initial) == 1:
+            arrow.target = arrow.target.initial[0]
 
 
 def _box(box: Box, diagram: Diagram) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""What a diagram shows, apart from any notation: boxes within boxes, and arrows."""
+"""What a diagram shows, apart from any notation: which boxes, which arrows and which words."""
 
 from __future__ import annotations
 
@@ -7,29 +7,16 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, Literal, TypedDict, Unpack
 
-import attrs
-
 from hsm.chart import Chart
 from hsm.diagram.changes import Mark, diff
-from hsm.diagram.extract import Outline, StateKind, TransitionOutline, outline, top_of
+from hsm.diagram.extract import Outline, TransitionOutline, outline, top_of
+from hsm.diagram.flow import add_shortcuts, mark_returns
+from hsm.diagram.shapes import MARK_SIGNS, Arrow, Box, Label, Style
 from hsm.states import State
 from hsm.text import printable
 from hsm.transition import Transition
 
 LABEL_WIDTH = 36
-SUFFIXES = {"folded": " …", "parallel": " (parallel)", "history": " (H)", "deep history": " (H*)"}
-MARK_SIGNS: dict[Mark | None, str] = {None: "", "added": "+ ", "removed": "- ", "changed": "~ "}
-MARK_COLOURS: dict[Mark, str] = {"added": "#15803d", "removed": "#dc2626", "changed": "#b45309"}
-
-_colour = attrs.validators.matches_re(r"#[0-9a-fA-F]{6}|[a-z]+")
-
-
-@attrs.frozen(kw_only=True)
-class Style:
-    """How the states with some tag are painted. A colour is `#rrggbb` or a name."""
-
-    fill: str = attrs.field(default="#ffffff", validator=_colour)
-    stroke: str = attrs.field(default="#475569", validator=_colour)
 
 
 class Options(TypedDict, total=False):
@@ -38,55 +25,10 @@ class Options(TypedDict, total=False):
     styles: Mapping[str, Style]
     """A style for each tag. Of a state's tags, the first one here wins."""
     actions: bool
-    """Whether actions are shown, as they are by default."""
+    """Whether actions, raised events and targetless transitions are shown, as by default."""
     since: Outline | None
     """An earlier outline of the chart. What has changed since is marked."""
     direction: Literal["TB", "LR"]
-
-
-@attrs.define(eq=False)
-class Box:
-    """A state, a stub for one outside the diagram, or the words "any state" inside a state."""
-
-    id: str
-    title: str
-    kind: StateKind | Literal["folded", "stub", "any"]
-    tags: list[str] = attrs.field(factory=list)
-    lines: list[str] = attrs.field(factory=list)
-    style: Style | None = None
-    mark: Mark | None = None
-    parent: Box | None = attrs.field(default=None, repr=False)
-    children: list[Box] = attrs.field(factory=list)
-    initial: list[Box] = attrs.field(factory=list, repr=False)
-
-    @property
-    def heading(self) -> str:
-        return MARK_SIGNS[self.mark] + self.title + SUFFIXES.get(self.kind, "")
-
-    @property
-    def dashed(self) -> bool:
-        is_region = self.parent is not None and self.parent.kind == "parallel"
-        return is_region or self.kind in ("stub", "any") or self.mark == "removed"
-
-    def walk(self) -> Iterator[Box]:
-        yield self
-        for child in self.children:
-            yield from child.walk()
-
-    def holds(self, other: Box) -> bool:
-        return other.parent is not None and (other.parent is self or self.holds(other.parent))
-
-
-@attrs.define(eq=False)
-class Arrow:
-    """All the transitions between two boxes, each with its own lines of label."""
-
-    id: str
-    source: Box
-    target: Box
-    labels: list[list[str]] = attrs.field(factory=list)
-    timed: bool = True
-    mark: Mark | None = None
 
 
 class Diagram:
@@ -134,6 +76,8 @@ class Diagram:
                 self._drawn_under[transition["source"], transition["index"]] = drawn
         self.stubs = list(self._stubs.values())
         self.arrows = list(self._arrows.values())
+        mark_returns(self.root, self.arrows)
+        add_shortcuts(self.arrows)
 
     def id_of(self, element: State[Any] | Transition[Any]) -> str | None:
         """The id of what shows a state or a transition, or None if this diagram leaves it out.
@@ -185,7 +129,7 @@ class Diagram:
         source = self._boxes.get(path)
         hidden = source is not None and source.id != _id("s", path)
         if source and not transition["targets"] and not hidden:
-            if mark or self._options.get("actions", True) or transition["raises"]:
+            if mark or self._options.get("actions", True):
                 source.lines += _wrap(" ".join(self._label(transition, mark)))
             return source.id
         drawn = []
@@ -212,9 +156,7 @@ class Diagram:
             return self._boxes[transition["final"] or ""]
         if not source.children or not (source is target or source.holds(target)):
             return source
-        if source.children[-1].kind != "any":
-            source.children.append(Box(f"{source.id}_any", "any state", "any", parent=source))
-        return source.children[-1]
+        return source.any_state()
 
     def _stub(self, path: str) -> Box:
         name = printable(self._states[path]["name"])
@@ -227,10 +169,10 @@ class Diagram:
         arrow = self._arrows.setdefault(key, Arrow(key, source, target, mark=mark))
         parts = self._label(transition, mark)
         short = len(whole := " ".join(parts)) <= LABEL_WIDTH
-        label = _wrap(whole) if short else [line for part in parts for line in _wrap(part)]
-        if label and label not in arrow.labels:
+        lines = _wrap(whole) if short else [line for part in parts for line in _wrap(part)]
+        label = Label(lines, timed=transition["kind"] == "after")
+        if lines and label not in arrow.labels:
             arrow.labels.append(label)
-        arrow.timed &= transition["kind"] == "after"
         arrow.mark = mark if mark == arrow.mark else "changed"
         return key
 
@@ -246,9 +188,8 @@ class Diagram:
         return [(head + "".join(parts[:1])).strip(), *parts[1:]]
 
     def _effects(self, actions: list[str], raises: list[str]) -> str:
-        shown = actions if self._options.get("actions", True) else []
-        effects = shown + [f"raise {event}" for event in raises]
-        return f"/ {', '.join(effects)}" if effects else ""
+        effects = actions + [f"raise {event}" for event in raises]
+        return f"/ {', '.join(effects)}" if effects and self._options.get("actions", True) else ""
 
 
 def _key(transition: Transition[Any]) -> tuple[str, int]:

@@ -34,9 +34,11 @@ def charts(draw, max_plans=100_000):
     for number in range(size):
         parents = [s for s in states if not isinstance(s, Final)]
         # An only child has nowhere to go, so it soon gets a sibling.
-        parent = dice.choice([s for s in parents if len(s.children) == 1] or parents)
+        regions = [s for s in parents if isinstance(s.parent, Parallel) and not s.children]
+        lonely = [s for s in parents if len(s.children) == 1]
+        parent = dice.choice(lonely or regions * 4 + parents)
         may_end = parent.children and not isinstance(parent, Parallel)
-        kinds = [State, State, Parallel] + [Final] * bool(may_end and (parent.parent or size < 8))
+        kinds = [State] * 3 + [Parallel] + [Final] * bool(may_end and (parent.parent or size < 12))
         states.append(parent.add(_state(dice.choice(kinds), f"s{number}", dice)))
 
     targets = list(states)
@@ -49,7 +51,10 @@ def charts(draw, max_plans=100_000):
         if state.children and not isinstance(state, Parallel) and dice.random() < 0.4:
             start = _targets(dice, list(filter(state.contains, targets)))
             state.initial(*start, do=logs(f"initial {state.name}"))
-        for number in range(0 if isinstance(state, Final) else dice.randint(1, 3)):
+        # Transitions high in the tree undo those below, so with many the machine gets nowhere.
+        is_high = state.children or isinstance(state.parent, Parallel)
+        count = dice.choice([0, 0, 1, 2] if is_high else [2, 3, 4])
+        for number in range(0 if isinstance(state, Final) else count):
             _transition(dice, state, f"{state.name}/{number}", states, targets)
     return Chart(states[0], max_plans=max_plans)
 
