@@ -79,7 +79,8 @@ def answer_timeout(mind: Mind) -> float:
 
 def ask(mind: Mind) -> None:
     mind.questions += 1
-    question = Question(mind.questions, mind.offers, describe(mind), mind.settings.directive)
+    directive = mind.settings.directive
+    question = Question(mind.questions, mind.offers, describe(mind), directive, mind.now)
     while mind.calls and mind.now - mind.calls[0].time >= HOUR:
         mind.calls.popleft()
     mind.calls.append(Call(mind.now, question))

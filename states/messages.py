@@ -116,6 +116,8 @@ class Question:
     offers: tuple[Offer, ...]
     situation: str
     directive: str = ""
+    time: float = 0.0
+    """When it was asked, on the bot's clock. The bots of a fleet share one."""
 
 
 @frozen

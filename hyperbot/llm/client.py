@@ -1,0 +1,143 @@
+"""One question, one HTTP request: `instructor` over the provider's SDK, with all retries off."""
+
+import logging
+from collections.abc import Iterator
+from enum import StrEnum
+from functools import lru_cache
+from typing import Annotated, Any
+
+import anthropic
+import httpx2
+import instructor
+import openai
+from instructor.core import IncompleteOutputException
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
+
+from hyperbot.llm.endpoint import Endpoint
+from hyperbot.llm.failures import Failure, http_failure
+from hyperbot.llm.prompting import prompt
+from hyperbot.llm.transport import LARGEST_REPLY, OversizedReplyError, http_client
+from states.deciding import LONGEST_PLAN
+from states.messages import Answer, Question
+
+OUTPUT_TOKENS = 2048
+"""An answer takes about 50, but a reasoning model's thoughts count too."""
+REASON_LENGTH = 120
+_NO_KEY = "unused"  # given none, an SDK would look for one; the transport sends the real one
+
+# instructor logs each failure as an error, which Python prints if nothing else handles it.
+logging.getLogger("instructor").addHandler(logging.NullHandler())
+logging.getLogger("instructor").propagate = False
+
+
+@lru_cache(maxsize=64)
+def response_model(ids: tuple[str, ...]) -> type[BaseModel]:
+    """Admits only these offers. The lengths are asked for, and an excess is cut, not refused."""
+    offered = StrEnum("offered", {f"offer_{i}": id for i, id in enumerate(ids)})  # type: ignore[misc]
+    # Written out, as pydantic's titles and references would cost tokens on every call.
+    steps = {"type": "string", "enum": list(ids)}
+    plan_schema = {"type": "array", "items": steps, "minItems": 1, "maxItems": LONGEST_PLAN}
+
+    class Plan(BaseModel):
+        model_config = ConfigDict(json_schema_extra=_drop_titles)
+        reason: Annotated[str, WithJsonSchema({"type": "string", "maxLength": REASON_LENGTH})]
+        plan: Annotated[list[offered], Field(min_length=1), WithJsonSchema(plan_schema)]
+
+    return Plan
+
+
+def _drop_titles(schema: dict[str, Any]) -> None:
+    for part in (schema, *schema["properties"].values()):
+        part.pop("title", None)
+
+
+class Client:
+    def __init__(self, endpoint: Endpoint) -> None:
+        self._endpoint = endpoint
+        self._tls = httpx2.create_ssl_context()
+        # The SDKs import much of themselves on first use. Better now than while bots play.
+        self._instructor(http_client(endpoint, self._tls))
+
+    async def ask(self, question: Question) -> Answer | Failure:
+        endpoint = self._endpoint
+        # OpenAI's reasoning models refuse the older name, and other servers know only that one.
+        is_openai = endpoint.api == "openai" and endpoint.is_official
+        options: dict[str, Any] = {
+            "model": endpoint.model,
+            "messages": prompt(question),
+            "max_completion_tokens" if is_openai else "max_tokens": OUTPUT_TOKENS,
+        }
+        replies: list[object] = []
+        try:
+            # Calls are minutes apart, so a pooled connection would be dead by the next one.
+            async with http_client(endpoint, self._tls) as http:
+                client = self._instructor(http)
+                client.on("completion:response", replies.append)
+                choice: Any = await client.create(
+                    response_model=response_model(tuple(offer.id for offer in question.offers)),
+                    max_retries=0,
+                    **options,
+                )
+        except Exception as error:  # a strange reply can raise anything inside the libraries
+            return self._failure(error, replies[0] if replies else None)
+        plan = tuple(map(str, choice.plan[:LONGEST_PLAN]))
+        return Answer(plan, choice.reason, _tokens(replies[0]))
+
+    def _instructor(self, http: httpx2.AsyncClient) -> instructor.AsyncInstructor:
+        options: dict[str, Any] = {
+            "api_key": _NO_KEY,
+            "base_url": self._endpoint.url,
+            "http_client": http,
+            "max_retries": 0,
+        }
+        mode = instructor.Mode.JSON_SCHEMA
+        if self._endpoint.api == "anthropic":
+            return instructor.from_anthropic(anthropic.AsyncAnthropic(**options), mode=mode)
+        return instructor.from_openai(openai.AsyncOpenAI(**options), mode=mode)
+
+    def _failure(self, error: BaseException, reply: object) -> Failure:
+        host, causes = self._endpoint.host, list(_causes(error))
+        if any(isinstance(cause, OversizedReplyError) for cause in causes):
+            return Failure(f"{host} sent more than {LARGEST_REPLY >> 20} MiB")
+        for cause in causes:
+            if isinstance(cause, openai.APIStatusError | anthropic.APIStatusError):
+                headers = cause.response.headers
+                return http_failure(self._endpoint, cause.status_code, headers, cause.body)
+            if isinstance(cause, httpx2.TransportError):
+                return Failure(f"the connection to {host} failed", str(cause))
+        return Failure(_fault(reply, causes), tokens=_tokens(reply))
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__
+
+
+def _fault(reply: object, causes: list[BaseException]) -> str:
+    """What is wrong with a reply that came with a status of success."""
+    match reply:
+        case (
+            object(stop_reason="refusal") | object(choices=[object(message=object(refusal=str()))])
+        ):
+            return "the model refused to answer"
+    for cause in causes:
+        if isinstance(cause, IncompleteOutputException):
+            return "the model's answer was cut off"
+        if isinstance(cause, ValidationError):
+            is_invented = any(problem["type"] == "enum" for problem in cause.errors())
+            return (
+                "the model chose a goal that was not offered"
+                if is_invented
+                else "the model's answer was not a plan"
+            )
+    return "the server's reply was not a model's answer"
+
+
+def _tokens(reply: object) -> int:
+    """As the server counts them, in OpenAI's fields or Anthropic's. The SDKs check no types."""
+    usage = getattr(reply, "usage", None)
+    fields = ("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens")
+    counts = [getattr(usage, field, None) for field in fields]
+    known = [count for count in counts if isinstance(count, int) and count > 0]
+    return sum(known[:2])  # some gateways give both pairs
