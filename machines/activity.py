@@ -70,7 +70,7 @@ def activity_region(goals: Sequence[GoalMachine], paused: State[Mind]) -> State[
     short_circuit(row.tool_missing, row.fetch_tool)
     short_circuit(row.bag_nearly_full, row.go_banking)
     short_circuit(row.shelved_order_due, row.retry_order)
-    short_circuit(row.goal_interrupted, changes_goal=False)
+    short_circuit(row.goal_unfinished, changes_goal=False)
     short_circuit(row.resource_repeats, changes_goal=False)
     short_circuit(row.goal_queued, row.start_queued_goal)
     choosing.always(when=row.plan_goes_on, do=row.plan_follower(offers), to=choosing)

@@ -42,8 +42,8 @@ def shelved_order_due(mind: Mind) -> bool:
     return has_room and _due(mind) is not None
 
 
-def goal_interrupted(mind: Mind) -> bool:
-    """A goal is waiting on the stack, after an interruption or a sub-goal."""
+def goal_unfinished(mind: Mind) -> bool:
+    """A goal waits on the stack: one that was interrupted or just ordered, or a sub-goal."""
     return mind.agenda.current is not None and not resource_repeats(mind)
 
 

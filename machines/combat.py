@@ -12,12 +12,13 @@ from hyperscape.events import (
     Struck,
     XpGained,
 )
-from hyperscape.facts import RESOURCES, kill_xp
+from hyperscape.facts import QUESTS, RESOURCES, kill_xp
 from hyperscape.packets import Entity
 from hyperscape.requests import Attack, Equip, SetStyle
 from hyperscape.tiles import Tile
+from hyperscape.view.quests import NOT_STARTED
 from machines.estimates import from_scratch, gather_rate, stint
-from machines.goals import FOOD, Collect, Defend, Fight, is_kill
+from machines.goals import FOOD, Bank, Collect, Defend, Fight, Quest, is_kill
 from machines.supplies import supply
 from states.goal import Goal, Offer
 from states.kit import better_weapon, heals
@@ -61,6 +62,7 @@ def combat_machine() -> GoalMachine:
     planning.always(
         when=no_mob, do=blame("no mob that can be beaten is in sight"), to=combat.failed
     )
+    combat.delegate(planning, weapon_elsewhere)
     combat.delegate(planning, recuperation)
     planning.always(unless=ready_to_fight, to=resting)
     planning.always(to=walking)
@@ -92,6 +94,24 @@ def ready_to_fight(mind: Mind) -> bool:
     """The mob is alive, and we have the health and food for it, or can get no more of either."""
     mob, world = _mob(mind), mind.world
     return bool(mob and mob.health) and (_is_fit(mind) or world.health == world.max_health)
+
+
+def weapon_elsewhere(mind: Mind) -> Goal | None:
+    """A better weapon lies in the bank, or comes with a quest that we have not begun."""
+    world = mind.world
+    if isinstance(mind.pursuit.goal, Defend):
+        return None
+    if better_weapon(world, world.owned()):
+        return Bank()
+    for quest in QUESTS.values():
+        is_on_offer = world.quests.status(quest.id) == NOT_STARTED
+        if (
+            is_on_offer
+            and better_weapon(world, quest.grants)
+            and sighted(world, "npc", quest.giver)
+        ):
+            return Quest(quest.id, accept_only=True)
+    return None
 
 
 def recuperation(mind: Mind) -> Goal | None:

@@ -1,6 +1,7 @@
 """Questing: accept, read the stages from the server, push their work as sub-goals, hand in."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 
 from hyperscape.events import InventoryChanged, QuestRead, QuestsUpdated
@@ -39,7 +40,7 @@ def questing_machine() -> GoalMachine:
     reading.then(planning, otherwise=failed)
     planning.always(when=holds_lamp, to=rubbing)
     planning.always(when=goal_met, to=questing.done)
-    planning.always(when=goes_uncounted, do=shelve_uncounted, to=failed)
+    planning.always(when=goes_uncounted, do=blame("the server does not count the work"), to=failed)
     questing.delegate(planning, stage_work, do=count_round)
     planning.always(when=has_business_with_giver, to=walking)
     planning.always(do=blame("it has a stage that the bot cannot do"), to=failed)
@@ -120,12 +121,7 @@ def rub_lamp(mind: Mind) -> None:
 
 def count_round(mind: Mind) -> None:
     if not has_business_with_giver(mind):
-        mind.pursuit.tally[_round(mind)] += 1
-
-
-def shelve_uncounted(mind: Mind) -> None:
-    mind.problem = "the server does not count the work for its stage"
-    mind.pursuit.tally.clear()
+        mind.pursuit.tally = Counter({_round(mind): mind.pursuit.tally[_round(mind)] + 1})
 
 
 def lamp_skill(mind: Mind) -> str:
@@ -181,7 +177,9 @@ def _needs_a_fight(quest: str) -> bool:
 
 
 def _round(mind: Mind) -> str:
-    return f"rounds at {mind.pursuit.progress(mind.world)[0]}"
+    """Progress starts the count afresh, and so does a failure, whose round proves nothing."""
+    done, failures = mind.pursuit.progress(mind.world)[0], mind.bench.strikes(_quest(mind).topic)
+    return f"rounds at {done} after {failures} failures"
 
 
 def _status(mind: Mind) -> str | None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 
-from hyperscape.events import Located, MovementComplete, MovementStarted, Stepped
+from hyperscape.events import Evicted, Located, MovementComplete, MovementStarted, Stepped
 from hyperscape.requests import Stop, Walk
 from hyperscape.tiles import Tile
 from states.messages import Arrived
 from states.mind import Destination, Mind, Trip
+from states.talking import count_try, reset_tries
 from states.task import LOCKED, Task, blame, named
 
 LEG_LIMIT = 15.0
@@ -15,6 +16,8 @@ SILENCE = 3.0
 FARTHEST_REQUEST = 150
 """The server counts a request beyond 200 tiles as cheating."""
 DETOUR = 18
+DEAFNESS = 15
+_UNANSWERED = "unanswered stops"
 
 # The way to head after each leg that brought us no nearer: 0 is straight, 1 and -1 are sideways.
 _HEADINGS = (0, 0, 0, 1, 0, -1, -1, 0, 1, 1, 1, 0)
@@ -31,17 +34,20 @@ def journey(name: str = "walking", *, to: Callable[[Mind], Destination | None]) 
     leg = walking.state("leg", exit=cancel_unfinished_walk)
     requested = leg.state("requested", enter=request_leg)
     moving = leg.state("moving")
-    locating = walking.state("locating", enter=stop)
+    locating = walking.state("locating", enter=(count_try(_UNANSWERED), stop))
 
     checking.always(when=has_arrived, raises=Arrived(), to=walking.done)
     checking.always(when=is_stuck, do=blame("found no way there"), to=walking.failed)
     checking.always(to=leg)
-    requested.on(MovementStarted, when=is_our_leg, to=moving)
+    requested.on(MovementStarted, when=is_our_leg, do=reset_tries(_UNANSWERED), to=moving)
     requested.after(SILENCE, restart_on=Stepped, to=locating)
     moving.on(MovementComplete, to=checking)
     moving.after(SILENCE, restart_on=Stepped, to=locating)
     leg.after(LEG_LIMIT, to=locating)
-    locating.on(Located, to=checking)
+    locating.on(Located, do=reset_tries(_UNANSWERED), to=checking)
+    locating.after(
+        SILENCE, when=server_is_deaf, do=reset_tries(_UNANSWERED), raises=Evicted(), to=checking
+    )
     locating.after(SILENCE, to=checking)
     return walking
 
@@ -55,6 +61,11 @@ def has_arrived(mind: Mind) -> bool:
 def is_stuck(mind: Mind) -> bool:
     """There is nowhere to go, or neither retries nor detours have brought us nearer."""
     return mind.trip.destination is None or mind.trip.setbacks >= len(_HEADINGS)
+
+
+def server_is_deaf(mind: Mind) -> bool:
+    """Nothing has been answered for longer than a whole journey's retries: connect again."""
+    return mind.tries[_UNANSWERED] >= DEAFNESS
 
 
 def is_our_leg(mind: Mind, started: MovementStarted) -> bool:

@@ -65,7 +65,7 @@ class WorldView:
         self.prices: dict[str, int] = {}
         self.grave: Grave | None = None
         self.blow = Blow()
-        self._interface = ""
+        self._interface = self._equipping = ""
         self._entered = False
 
     @property
@@ -93,6 +93,8 @@ class WorldView:
                 self.me = request.character
             case requests.CloseBank() | requests.CloseStore():
                 self._interface = ""
+            case requests.Equip():
+                self._equipping = request.item
             case requests.OpenBank():
                 self._interface = "bank"
             case requests.DepositAll() | requests.Withdraw():
@@ -127,6 +129,8 @@ class WorldView:
                 self.coins, known, self.bag_known = packet.coins, self.bag_known, True
                 after = self.bag.counts
                 gained, lost = (after - before, before - after) if known else ({}, {})
+                if self._equipping in lost:  # the packet that says where it went can be lost
+                    self.worn, self._equipping = self.worn | {"weapon": self._equipping}, ""
                 return (events.InventoryChanged(dict(gained), dict(lost)),)
             case packets.CoinsCounted():
                 self.coins = packet.coins
