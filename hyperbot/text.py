@@ -1,0 +1,20 @@
+"""Words and figures for people."""
+
+from collections.abc import Collection
+from difflib import get_close_matches
+
+
+def printable(text: str) -> str:
+    """Text from a server, a player or a model, on one line and unable to steer a terminal."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+
+
+def clock_face(seconds: float) -> str:
+    minutes, seconds = divmod(round(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def nearest(word: str, known: Collection[str]) -> str:
+    """What to say after "unknown ...: "."""
+    close = get_close_matches(word[:60].lower(), known, n=1)
+    return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
