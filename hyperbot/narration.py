@@ -1,0 +1,131 @@
+"""Puts what the chart did, and why, into words."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from attrs import frozen
+
+from hsm import Done, Step, Timer, Transition
+from hyperbot.session import Session, Watcher
+from machines import short_path
+from states import LOCKED, Command, Mind
+from states.messages import Ask, Decided, GaveUp, GoalEnded, Report, Trouble
+
+
+class Narrator(Watcher):
+    """Tells each change of state, decision and outcome, as `tell(time, kind, text)`."""
+
+    def __init__(self, tell: Callable[[float, str, str], object]) -> None:
+        self._tell = tell
+        self._told = 0  # of the commands that the present input has given
+
+    def on_attach(self, session: Session) -> None:
+        self._mind, self._leaves = session.agent.mind, session.agent.machine.leaves
+        self._tell(session.now, "run", f"{session.name} starts in {session.agent.state}")
+
+    def on_step(self, step: Step[Mind], event: object, now: float) -> None:
+        # Reading the outbox, rather than waiting for reports, puts each beside its step.
+        for command in self._mind.outbox[self._told :]:
+            if isinstance(command, Report | Ask):
+                self._tell(now, *tell_of(command))
+        self._told = len(self._mind.outbox)
+        cause = f"  <- {cause_of(step)}"
+        for leaf in step.leaves:
+            if leaf is step.leaves[-1] and leaf in step.entered:
+                lock = " [locked]" if LOCKED in step.tags else ""
+                self._tell(now, "state", short_path(leaf) + lock + cause)
+            elif leaf not in self._leaves:
+                self._tell(now, "region", short_path(leaf) + cause)
+        self._leaves = step.leaves
+
+    def on_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
+        self._told = 0
+
+
+def tell_of(command: Report | Ask) -> tuple[str, str]:
+    """Its kind, and what it says."""
+    match command:
+        case Decided(by, choice, reason, calls, tokens, latency):
+            cost = f" ({tokens} tokens, {latency:.1f} s)" if calls else ""
+            return "decision", f"{choice}, by {by}: {reason}{cost}"
+        case Ask(question):
+            return "question", ", ".join(offer.id for offer in question.offers)
+        case GoalEnded(goal, outcome, reason):
+            return "goal", f"{goal} {outcome}" + (f": {reason}" if reason else "")
+        case Trouble(text):
+            return "trouble", text
+        case GaveUp(reason):
+            return "trouble", f"gave up: {reason}"
+    return "report", repr(command)
+
+
+def cause_of(step: Step[Mind]) -> str:
+    """The trigger and the guards of the step's last transition, as a diagram labels them."""
+    transition = step.transitions[-1]
+    guards = f"[{' and '.join(map(str, transition.conditions))}]" if transition.conditions else ""
+    return f"{transition.cause} {guards}".strip() or "always"
+
+
+def clock(seconds: float) -> str:
+    """Such as 0:12:03.600."""
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+
+
+@frozen
+class Verdict:
+    """What one guard said."""
+
+    guard: str
+    answer: bool
+    meaning: str
+
+
+@frozen
+class Candidate:
+    """A transition that a step considered."""
+
+    transition: str
+    taken: bool
+    guards: tuple[Verdict, ...]
+
+
+def candidates(step: Step[Mind]) -> Iterator[Candidate]:
+    """The transitions that were tried, in order, each with its guards' answers."""
+    for transition in dict.fromkeys((*(a.transition for a in step.answers), *step.transitions)):
+        asked = (answer for answer in step.answers if answer.transition is transition)
+        guards = dict.fromkeys(Verdict(a.guard.name, a.answer, a.guard.doc) for a in asked)
+        yield Candidate(_arrow(transition), transition in step.transitions, tuple(guards))
+
+
+def event_text(event: object) -> str:
+    if event is None:
+        return "no event"
+    if isinstance(event, Done):
+        return f"{event.state.name} reached {event}"
+    return (
+        f"the timer of {event.state.name}, {event}"
+        if isinstance(event, Timer)
+        else f"{event!r:.200}"
+    )
+
+
+def _arrow(transition: Transition[Mind]) -> str:
+    targets = ", ".join(map(short_path, transition.targets)) or "(stays)"
+    return f"{short_path(transition.source)} -> {targets}"
+
+
+class Witness(Watcher):
+    """Keeps the steps of the last instant at which the bot's activity changed, and any since."""
+
+    def __init__(self) -> None:
+        self.steps: list[tuple[float, Step[Mind], object]] = []
+
+    def on_attach(self, session: Session) -> None:
+        self.steps = []
+        self._changed_at = session.now
+
+    def on_step(self, step: Step[Mind], event: object, now: float) -> None:
+        if step.leaves[-1] in step.entered:
+            self._changed_at = now
+        self.steps = [kept for kept in self.steps if kept[0] in (self._changed_at, now)]
+        self.steps.append((now, step, event))
