@@ -24,7 +24,7 @@ class Scorecard(Watcher):
         self.guards: Counter[str] = Counter()
         self.calls = self.tokens = 0
         self.call_seconds = 0.0
-        self.bank_trips = self.deaths = self.logins = self.refusals = 0
+        self.bank_trips = self.deaths = self.logins = self.refusals = self.restarts = 0
         self.quests: dict[str, float] = {}
         """When each was handed in."""
         self.shelved: dict[str, str] = {}
@@ -39,10 +39,24 @@ class Scorecard(Watcher):
         self._longest_idle = 0.0
         self._seconds: defaultdict[str, float] = defaultdict(float)
         self._activity = "offline"
+        self._skipped_before: Counter[str] = Counter()
+        self._skipped: Counter[str] | None = None
 
     def on_attach(self, session: Session) -> None:
-        self._mind = session.agent.mind
-        self.started = self._since = self._progress_at = session.now
+        """The figures run on through a bot's later sessions."""
+        if self._skipped is None:
+            self.started = self._since = self._progress_at = session.now
+        self._skipped_before, self._skipped = self.skipped, session.skipped
+        self._mind, self.gave_up = session.agent.mind, None
+
+    @property
+    def skipped(self) -> Counter[str]:
+        """Frames and requests that were passed over, by cause."""
+        return self._skipped_before + (self._skipped or Counter())
+
+    def note_restart(self, now: float) -> None:
+        self.restarts += 1
+        self._take_up("offline", now)
 
     def seconds(self, now: float) -> dict[str, float]:
         """The time spent in each top-level activity."""
@@ -66,10 +80,13 @@ class Scorecard(Watcher):
             elif not self._mind.settings.autonomy and not self._mind.agenda.shelf:
                 activity = "idle"
         if activity != self._activity:
-            if activity in _EXCUSED or self._activity in _EXCUSED:
-                self._note_progress(now)
-            self._seconds[self._activity] += now - self._since
-            self._activity, self._since = activity, now
+            self._take_up(activity, now)
+
+    def _take_up(self, activity: str, now: float) -> None:
+        if activity in _EXCUSED or self._activity in _EXCUSED:
+            self._note_progress(now)
+        self._seconds[self._activity] += now - self._since
+        self._activity, self._since = activity, now
 
     def on_event(self, event: object, now: float) -> None:
         if is_progress(event):

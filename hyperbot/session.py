@@ -25,6 +25,9 @@ class Watcher:
 
     def on_attach(self, session: "Session") -> None: ...
 
+    def on_token(self) -> None:
+        """The server has issued a guest's token, which is now the session's `token`."""
+
     def on_frame(self, direction: Literal["in", "out"], frame: bytes | str, now: float) -> None: ...
 
     def on_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
@@ -63,6 +66,8 @@ class Session:
         self._epoch, self._table = epoch, table
         self._silent_at = math.inf  # finite while a socket is open
         self._posted: list[object] = []
+        self._is_handling = False
+        self._awaits_token = token is None
         self._watchers: list[Watcher] = []
         self._find_hooks()
         self.agent = Agent(settings, chart=chart, now=now)
@@ -94,6 +99,10 @@ class Session:
         packet = self.connection.receive(frame, now)
         for hook in self._on_frame:
             hook("in", frame, now)
+        if self._awaits_token and self.token:
+            self._awaits_token = False
+            for watcher in self._watchers:
+                watcher.on_token()
         return () if packet is None else self.handle(packet, now)
 
     def closed(self, reason: str, now: float, code: int | None = None) -> Sequence[Effect]:
@@ -109,17 +118,27 @@ class Session:
 
     def handle(self, message: object | None, now: float) -> Sequence[Effect]:
         """Give the agent an order, an answer or another of `states.messages`."""
-        agent, connection, self.now = self.agent, self.connection, now
-        commands = agent.advance(now) if message is None else agent.handle(message, now)
-        for hook in self._on_input:
-            hook(message, now, commands)
+        if self._is_handling:  # a watcher's call
+            self.post(message)
+            return ()
+        agent, self.now, self._is_handling = self.agent, now, True
         effects: list[Effect] = []
-        if commands:
-            self._carry_out(commands, now, effects)
-            connection = self.connection
-        while self._posted:
-            effects += self.handle(self._posted.pop(0), now)
-        sending = math.inf
+        try:
+            while True:
+                if isinstance(message, Request):
+                    self.connection.request(message, now)
+                else:
+                    commands = agent.advance(now) if message is None else agent.handle(message, now)
+                    for hook in self._on_input:
+                        hook(message, now, commands)
+                    if commands:
+                        self._carry_out(commands, now, effects)
+                if not self._posted:
+                    break
+                message = self._posted.pop(0)
+        finally:
+            self._is_handling = False
+        connection, sending = self.connection, math.inf
         if self._silent_at < math.inf:
             if connection.next_deadline <= now:
                 effects += self._frames_due(now)
@@ -128,8 +147,13 @@ class Session:
         return effects
 
     def post(self, message: object) -> None:
-        """For watchers: give the agent a message once the present one has been dealt with."""
+        """For watchers: a message for the agent or a request for the server, to go next."""
         self._posted.append(message)
+
+    def report(self, report: Report) -> None:
+        """Tell the watchers."""
+        for hook in self._on_report:
+            hook(report, self.now)
 
     def _carry_out(self, commands: Sequence[Command], now: float, effects: list[Effect]) -> None:
         for command in commands:
@@ -137,8 +161,7 @@ class Session:
                 case Request():
                     self.connection.request(command, now)
                 case Report():
-                    for hook in self._on_report:
-                        hook(command, now)
+                    self.report(command)
                 case _:
                     if isinstance(command, Connect):
                         self.connection = Connection(

@@ -1,6 +1,6 @@
 """Words and figures for people."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
 
@@ -18,3 +18,8 @@ def nearest(word: str, known: Collection[str]) -> str:
     """What to say after "unknown ...: "."""
     close = get_close_matches(word[:60].lower(), known, n=1)
     return f"did you mean {close[0]!r}?" if close else f"choose from {', '.join(known)}"
+
+
+def listing(values: Mapping[str, object]) -> str:
+    pairs = (f"{k} {v:,}" if isinstance(v, int) else f"{k} {v}" for k, v in values.items())
+    return ", ".join(pairs) or "none"

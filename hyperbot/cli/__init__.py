@@ -1,1 +1,20 @@
-"""The `hyperbot` command."""
+"""The `hyperbot` command. A command imports what it needs when it runs, so `--help` is quick."""
+
+import typer
+
+from hyperbot.cli.commands import inspect, play, run, serve, sim
+
+app = typer.Typer(
+    help="A bot that plays Hyperscape, built from state machines that you can read and check.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # they can show local variables, and so tokens
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (sim, play, run, serve, inspect):
+    app.command()(command)
+
+
+def main() -> None:
+    app(prog_name="hyperbot")

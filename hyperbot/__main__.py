@@ -1,0 +1,3 @@
+from hyperbot.cli import main
+
+main()

@@ -1,0 +1,47 @@
+"""`hyperbot inspect`: a recording, through the bot's own codec and world view."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+import typer
+
+from hyperbot.cli.errors import failing_on
+from hyperbot.text import listing, printable
+from hyperscape.traces import TraceError, trace_packets
+from hyperscape.versions import PacketListError, PacketTable, read_table
+from hyperscape.view import WorldView
+
+
+def show_trace(path: Path, *, packets: Path | None, as_json: bool) -> None:
+    with failing_on(TraceError, PacketListError):
+        findings = _findings(path, read_table(packets) if packets else None)
+    if as_json:
+        typer.echo(json.dumps(findings))
+        return
+    for key, value in findings.items():
+        text = listing(value) if isinstance(value, dict) else "unknown" if value is None else value
+        typer.echo(printable(f"{key:10} {text}"))
+
+
+def _findings(path: Path, table: PacketTable | None) -> dict[str, object]:
+    recording, world, seconds = trace_packets(path, table), WorldView(), 0.0
+    kinds: Counter[str] = Counter()
+    for seconds, packet in recording.packets:
+        kinds[type(packet).__name__] += 1
+        world.apply(packet, seconds)
+    return {
+        "version": recording.table.version,
+        "seconds": round(seconds, 1),
+        "character": world.me or None,
+        "tile": list(world.tile) if world.me else None,
+        "health": world.health,
+        "coins": world.coins,
+        "inventory": dict(world.bag.counts),
+        "equipment": world.worn,
+        "bank": world.bank,
+        "xp": world.xp,
+        "quests": {quest: record.status for quest, record in world.quests.items()},
+        "packets": dict(kinds.most_common()),
+        "skipped": recording.counts,
+    }

@@ -1,0 +1,214 @@
+"""Hosts one session under trio. Only its socket and its model call get tasks."""
+
+import logging
+import math
+import ssl
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from functools import cache
+
+import trio
+from trio_websocket import (
+    ConnectionClosed,
+    ConnectionRejected,
+    WebSocketConnection,
+    open_websocket_url,
+)
+
+from hyperbot.config import ServerUrl
+from hyperbot.session import Effect, Session
+from hyperscape.codec import MAX_FRAME_BYTES
+from states.messages import Answer, Answered, Ask, CancelAsk, Connect, Disconnect, Question
+
+Chooser = Callable[[Question], Awaitable[Answer]]
+
+CONNECT_LIMIT = 15.0
+GOODBYE_LIMIT = 0.1
+MAX_UNSENT = 1024
+"""Frames. A server that leaves this many unread is not listening."""
+SOCKET_OPTIONS = {"max_message_size": MAX_FRAME_BYTES, "receive_buffer_size": 16 * 1024}
+
+_log = logging.getLogger(__name__)
+
+
+class Clock:
+    """Trio's time, counted from now. `epoch` is the wall clock at its 0."""
+
+    def __init__(self) -> None:
+        self.origin, self.epoch = trio.current_time(), time.time()
+        self._read = trio.lowlevel.current_clock().current_time
+
+    def now(self) -> float:
+        return self._read() - self.origin
+
+
+class Driver:
+    """Start `keep_time` in the nursery. An error in the session ends up in `crash`."""
+
+    def __init__(
+        self,
+        session: Session,
+        server: ServerUrl,
+        clock: Clock,
+        nursery: trio.Nursery,
+        chooser: Chooser | None = None,
+    ) -> None:
+        self.crash: Exception | None = None
+        self._session, self._server, self._clock = session, server, clock
+        self._nursery, self._chooser = nursery, chooser
+        self._alarm, self._alarm_at = trio.CancelScope(), -math.inf
+        self._link = self._call = trio.CancelScope()
+        self._outbox: trio.MemorySendChannel[bytes] | None = None
+
+    def send(self, message: object) -> None:
+        self._run(self._session.handle, message)
+
+    async def keep_time(self, until: Callable[[], object]) -> None:
+        """Fire the session's timers, until the condition holds. It is checked at each alarm."""
+        session, clock = self._session, self._clock
+        while not until():
+            # The deadline only ever moves closer, so most frames leave trio's heap alone.
+            self._alarm_at = session.next_deadline
+            with trio.CancelScope(deadline=clock.origin + self._alarm_at) as self._alarm:
+                await trio.sleep_forever()
+            now = clock.now()
+            if now < self._alarm_at < now + 1e-6:  # adding the origin rounded it down
+                now = self._alarm_at
+            if session.next_deadline <= now:
+                self._run(lambda now, _: session.advance(now), now)
+
+    def wake(self) -> None:
+        """Have `keep_time` check its condition."""
+        self._alarm.cancel()
+
+    def _run(self, take: Callable[..., Iterable[Effect]], given: object) -> None:
+        try:
+            effects = take(given, max(self._clock.now(), self._session.now))
+        except Exception as error:
+            self._give_up(error)
+        else:
+            self._carry_out(effects)
+
+    def _give_up(self, error: Exception) -> None:
+        self.crash = self.crash or error
+        self._nursery.cancel_scope.cancel()
+
+    def _carry_out(self, effects: Iterable[Effect]) -> None:
+        for effect in effects:
+            match effect:
+                case bytes() if self._outbox:
+                    try:
+                        self._outbox.send_nowait(effect)
+                    except trio.WouldBlock:
+                        self._lose(self._link, "the server has stopped reading")
+                case Connect():
+                    self._hang_up()
+                    self._link = trio.CancelScope()
+                    self._outbox, unsent = trio.open_memory_channel[bytes](MAX_UNSENT)
+                    self._nursery.start_soon(self._converse, self._link, unsent)
+                case Disconnect():
+                    self._hang_up()
+                case Ask(question) if self._chooser:
+                    self._call = trio.CancelScope()
+                    self._nursery.start_soon(self._ask, self._call, self._chooser, question)
+                case CancelAsk():
+                    self._call.cancel()
+        if self._session.next_deadline < self._alarm_at:
+            self._alarm_at = self._session.next_deadline
+            self._alarm.deadline = self._clock.origin + self._alarm_at
+
+    def _hang_up(self) -> None:
+        self._link.cancel()
+        self._outbox = None
+
+    def _lose(self, link: trio.CancelScope, reason: str, code: int | None = None) -> None:
+        if not link.cancel_called:
+            self._hang_up()
+            self._run(lambda reason, now: self._session.closed(reason, now, code), reason)
+
+    async def _converse(
+        self, link: trio.CancelScope, unsent: trio.MemoryReceiveChannel[bytes]
+    ) -> None:
+        with link:
+            try:
+                async with (
+                    open_websocket_url(
+                        self._session.address(self._server.whole),
+                        _tls() if self._server.public.startswith("wss:") else None,
+                        connect_timeout=CONNECT_LIMIT,
+                        **SOCKET_OPTIONS,  # type: ignore[arg-type]
+                    ) as socket,
+                    trio.open_nursery() as halves,
+                ):
+                    halves.start_soon(_write, socket, unsent)
+                    try:
+                        await self._read(link, socket)
+                    finally:
+                        with trio.CancelScope(relative_deadline=GOODBYE_LIMIT, shield=True):
+                            await socket.aclose()
+            except Exception as error:
+                self._lose(link, f"cannot reach {self._server}: {_cause(error)}")
+
+    async def _read(self, link: trio.CancelScope, socket: WebSocketConnection) -> None:
+        session, now = self._session, self._clock.now
+        try:
+            while True:
+                frame = await socket.get_message()
+                if link.cancel_called:
+                    return
+                effects = session.receive(frame, now())
+                if effects or session.next_deadline < self._alarm_at:
+                    self._carry_out(effects)
+        except ConnectionClosed as closed:
+            code, words = (closed.reason.code, closed.reason.reason) if closed.reason else (0, "")
+            self._lose(link, words or f"the connection was closed (code {code})", code)
+        except Exception as error:
+            self._give_up(error)
+
+    async def _ask(self, call: trio.CancelScope, chooser: Chooser, question: Question) -> None:
+        with call:
+            self.send(Answered(question.id, await consult(chooser, question)))
+
+
+async def consult(chooser: Chooser, question: Question) -> Answer:
+    """The chooser's answer. If it has none, an empty one, which leaves the choice to the rules."""
+    try:
+        answer = await chooser(question)
+        match answer:
+            case Answer(tuple(plan) | list(plan), str(reason), int(tokens), int(calls)) if all(
+                isinstance(step, str) for step in plan
+            ):
+                return Answer(tuple(plan), reason, tokens, calls)
+        raise TypeError("a chooser must return an Answer whose plan is a tuple of offers' ids")
+    except Exception as error:
+        _log.exception("the chooser failed, so the rules choose")
+        return Answer((), f"the chooser raised {type(error).__name__}")
+
+
+async def _write(socket: WebSocketConnection, unsent: trio.MemoryReceiveChannel[bytes]) -> None:
+    try:
+        while True:
+            await socket.send_message(await unsent.receive())
+    except ConnectionClosed:
+        pass  # the reader hears of it too
+
+
+@cache
+def _tls() -> ssl.SSLContext:
+    """It verifies certificates and host names. Loading the roots is slow, so bots share it."""
+    return ssl.create_default_context()
+
+
+def _cause(error: BaseException) -> str:
+    """In our own words, since a library's may quote the URL and with it the token."""
+    if isinstance(error, BaseExceptionGroup):
+        return _cause(error.exceptions[0])
+    if isinstance(error, ConnectionRejected):
+        return f"it answered HTTP {error.status_code}, not as a WebSocket"
+    if isinstance(error, ssl.SSLCertVerificationError):
+        return f"its certificate is not trusted ({error.verify_message})"
+    if error.__cause__:
+        return _cause(error.__cause__)
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.rpartition(": ")[2].lower()
+    return "it did not answer" if "Timeout" in type(error).__name__ else type(error).__name__
