@@ -1,0 +1,1 @@
+"""Property tests for the agent and for goals of your own."""
