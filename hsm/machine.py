@@ -6,7 +6,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Generic, TypeAlias
+from typing import Any, Generic, Self, TypeAlias
 
 from hsm.callbacks import C, Callback
 from hsm.chart import Chart
@@ -140,7 +140,7 @@ class Machine(Generic[C]):
         data: Mapping[str, Any],
         *,
         observer: Observer[C] | None = None,
-    ) -> Machine[C]:
+    ) -> Self:
         """A machine that goes on from `save()`'s data. No action runs. Raises RestoreError."""
         machine = cls.__new__(cls)
         machine._set_up(chart, context, observer, load(chart, data))

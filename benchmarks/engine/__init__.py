@@ -14,6 +14,7 @@ from functools import partial
 
 from benchmarks.engine import engines, peers
 from benchmarks.engine import workload as workloads
+from benchmarks.engine.agent import measure_agent
 from benchmarks.engine.engines import Starter
 from benchmarks.engine.workload import Tally, Workload
 from hsm import Machine
@@ -68,7 +69,7 @@ def measure(quick: bool = False) -> dict[str, object]:
     figures["bytes_per_instance"] = _bytes_per_instance(workload)
     figures |= _cold_cost(workload)
     figures |= {f"ten_times_{name}": value for name, value in _cold_cost(large).items()}
-    return figures
+    return figures | measure_agent(seconds=600 if quick else 7200)
 
 
 def _log(start: Starter) -> list[list[str]]:

@@ -7,7 +7,16 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
-from benchmarks.engine.workload import Node, Tally, Workload, counts, divides, logs
+from benchmarks.engine.workload import (
+    RESET,
+    Node,
+    Tally,
+    Workload,
+    counts,
+    divides,
+    logs,
+    start_over,
+)
 from hsm import Chart, History, Machine, Parallel, State
 
 Instance: TypeAlias = tuple[Callable[[Any], object], Sequence[object]]
@@ -32,11 +41,12 @@ def our_chart(workload: Workload) -> tuple[Chart[Tally], list[object]]:
         if node.kind == "compound" and node.initial:
             states[node.name].initial(states[node.initial])
     for arrow in workload.transitions:
+        action = counts(arrow.action) if arrow.action else None
         states[arrow.source].on(
             events[arrow.event],
             when=divides(arrow.guard_modulus) if arrow.guard_modulus else None,
             to=states[arrow.target] if arrow.target else None,
-            do=counts(arrow.action) if arrow.action else None,
+            do=start_over if arrow.action == RESET else action,
         )
     return Chart(states[root.name]), [events[name]() for name in workload.script]
 

@@ -11,6 +11,8 @@ from cattrs.preconf.json import make_converter
 
 REFERENCE = Path(__file__).parents[3] / "shared" / "reference" / "engine-benchmark.json"
 JSON = make_converter()
+RESET = "reset"
+"""The action that sets the counter back, so that guards answer alike in every copy of a chart."""
 
 
 @attrs.frozen
@@ -69,6 +71,10 @@ def counts(text: str) -> Callable[[Tally], None]:
     return count
 
 
+def start_over(model: Tally) -> None:
+    model.n = 1
+
+
 def divides(modulus: int) -> Callable[[Tally], bool]:
     def guard(model: Tally) -> bool:
         return model.n % modulus == 0
@@ -112,7 +118,7 @@ def generated() -> Workload:
 
 
 def repeated(workload: Workload, times: int) -> Workload:
-    """Copies of the chart side by side, and a script that plays each in turn."""
+    """Copies of the chart side by side, and a script that does the same work in each in turn."""
     states = [Node("root", None, "compound", "c0root")]
     arrows = []
     for number in range(times):
@@ -124,5 +130,5 @@ def repeated(workload: Workload, times: int) -> Workload:
         for arrow in workload.transitions:
             target = arrow.target and copy + arrow.target
             arrows.append(attrs.evolve(arrow, source=copy + arrow.source, target=target))
-        arrows.append(Arrow(f"{copy}root", "next", f"c{(number + 1) % times}root"))
+        arrows.append(Arrow(f"{copy}root", "next", f"c{(number + 1) % times}root", None, RESET))
     return Workload(states, arrows, [*workload.script, "next"] * times)

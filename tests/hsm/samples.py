@@ -2,7 +2,7 @@
 
 import attrs
 
-from hsm import Chart, Parallel, State, tagged
+from hsm import Chart, Parallel, tagged
 
 
 @attrs.frozen

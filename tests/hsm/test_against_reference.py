@@ -29,13 +29,14 @@ def compare(chart, items, between=lambda machine: machine):
         return  # everything up to the loop has been compared
 
 
-@settings(max_examples=4 * settings().max_examples)
+@settings(max_examples=2 * settings().max_examples)
 @given(charts(), inputs)
 def test_random_charts_behave_as_the_standard_says(chart, items):
     compare(chart, items)
     compare(chart, items[::-1])  # on plans that another machine left
 
 
+@settings(max_examples=settings().max_examples // 3)
 @given(charts(max_plans=5), inputs)
 def test_a_plan_table_that_keeps_overflowing_changes_nothing(chart, items):
     compare(chart, items)

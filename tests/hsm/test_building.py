@@ -80,7 +80,7 @@ def test_any_text_is_a_name_and_paths_stay_distinct():
     chart = Chart(root)
     assert [chart.find(state.path) for state in states] == states
     assert Machine(chart, None).leaves == (chart.find("a.b"),) == (states[0],)
-    with pytest.raises(KeyError, match="did you mean 'a.b'"):
+    with pytest.raises(KeyError, match=r"did you mean 'a\.b'"):
         chart.find("a.bb")
 
 
