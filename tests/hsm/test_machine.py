@@ -129,6 +129,18 @@ def test_a_parallel_state_is_done_when_its_last_region_is(root):
     assert events[-1] == Done(both)
 
 
+def test_done_events_rise_through_nested_parallel_states_from_the_inside_out(root):
+    outer = root.parallel("outer")
+    inner = outer.parallel("inner")
+    region = inner.state("region")
+    region.state("working").on(A, to=region.final("end"))
+    for state in (outer, inner, region):
+        state.on_done(do=logs(state.name))
+    machine = start(root)
+    machine.send(A())
+    assert machine.context == ["region", "inner", "outer"]
+
+
 def test_a_finished_machine_runs_its_exit_actions_and_then_nothing(root):
     working, end = root.state("working"), add(root, "end", "final")
     working.on(A, to=end)
