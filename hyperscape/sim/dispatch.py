@@ -25,7 +25,7 @@ def _chat(player: Player, request: Request) -> None:
     player.world.wire.to_all(packet("chatAdded", **said), but=player.link)
 
 
-_FOR_THE_LIVING: dict[str, counters.Handler] = {
+HANDLERS: dict[str, counters.Handler] = {
     **belongings.HANDLERS,
     **combat.HANDLERS,
     **counters.HANDLERS,
@@ -62,12 +62,8 @@ def dispatch(
             link.goal = request.fields
         elif name == "syncAgentThought":
             link.thoughts.append(request.nested("thought").fields)
-        elif (
-            player
-            and player.present
-            and name in (_FOR_THE_LIVING if player.alive else _FOR_THE_DEAD)
-        ):
-            _FOR_THE_LIVING[name](player, request)
+        elif player and player.present and name in (HANDLERS if player.alive else _FOR_THE_DEAD):
+            HANDLERS[name](player, request)
     except Malformed as error:
         world.violate("malformed", player.name if player else "a client", f"{name}: {error}")
     except movement.Kicked:

@@ -16,6 +16,7 @@ MAX_EXPANSIONS = 2000
 _ALWAYS_FOUND = 21  # a square of this radius holds fewer tiles than the search may expand
 _SEARCH_RADIUS = 128
 _MAX_STEPS = 200
+_LARGEST_PEN = 25
 _ROW = 1 << 15  # a search packs each tile into one integer, which hashes faster
 
 
@@ -35,9 +36,8 @@ def sides(tile: Tile) -> list[Tile]:
 def ring(centre: Tile, radius: int) -> Iterator[Tile]:
     """The edge of a square, in the order in which the server scans it."""
     for dx in range(-radius, radius + 1):
-        for dz in range(-radius, radius + 1):
-            if radius in (abs(dx), abs(dz)):
-                yield centre[0] + dx, centre[1] + dz
+        for dz in range(-radius, radius + 1) if abs(dx) == radius else (-radius, radius):
+            yield centre[0] + dx, centre[1] + dz
 
 
 def sign(number: int) -> int:
@@ -97,7 +97,23 @@ class Terrain:
             return ()
         near = distance(start, target) < _SEARCH_RADIUS
         line = self._clear_line(start, goals) if near else None
-        return self._cached_search(start, goals, None) if line is None else line
+        if line is not None:
+            return line
+        return self._cached_search(start, self._outside_pen(start, goals) or goals, None)
+
+    def _outside_pen(self, start: Tile, goals: tuple[Tile, ...]) -> tuple[Tile, ...]:
+        """Where a search for penned goals would end, after flooding the whole map in vain."""
+        pen = list(goals)
+        for tile in pen:
+            pen += (side for side in sides(tile) if side not in self.blocked and side not in pen)
+            if tile == start or len(pen) > _LARGEST_PEN:
+                return ()
+        around = {near for tile in pen for radius in (1, 2) for near in ring(tile, radius)}
+        gaps = {
+            (x, z): min(abs(x - goal[0]) + abs(z - goal[1]) for goal in goals)
+            for x, z in sorted(around.difference(pen) - self.blocked)
+        }
+        return tuple(tile for tile, gap in gaps.items() if gap == min(gaps.values()))
 
     def nearest_free(self, tile: Tile) -> Tile | None:
         for radius in range(11):
