@@ -6,14 +6,13 @@ from enum import StrEnum
 from functools import lru_cache
 from typing import Annotated, Any
 
-import anthropic
 import httpx2
 import instructor
 import openai
 from instructor.core import IncompleteOutputException
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, WithJsonSchema
 
-from hyperbot.llm.endpoint import Endpoint
+from hyperbot.llm.endpoint import Endpoint, ModelError
 from hyperbot.llm.failures import Failure, http_failure
 from hyperbot.llm.prompting import prompt
 from hyperbot.llm.transport import LARGEST_REPLY, OversizedReplyError, http_client
@@ -26,8 +25,7 @@ REASON_LENGTH = 120
 _NO_KEY = "unused"  # given none, an SDK would look for one; the transport sends the real one
 
 # instructor logs each failure as an error, which Python prints if nothing else handles it.
-logging.getLogger("instructor").addHandler(logging.NullHandler())
-logging.getLogger("instructor").propagate = False
+logging.getLogger("instructor").setLevel(logging.CRITICAL)
 
 
 @lru_cache(maxsize=64)
@@ -55,8 +53,10 @@ class Client:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self._tls = httpx2.create_ssl_context()
-        # The SDKs import much of themselves on first use. Better now than while bots play.
-        self._instructor(http_client(endpoint, self._tls))
+        try:  # The SDKs import much of themselves on first use. Better now than while bots play.
+            self._instructor(http_client(endpoint, self._tls))
+        except httpx2.InvalidURL as error:
+            raise ModelError(f"the model's URL cannot be used: {error}") from None
 
     async def ask(self, question: Question) -> Answer | Failure:
         endpoint = self._endpoint
@@ -92,7 +92,9 @@ class Client:
         }
         mode = instructor.Mode.JSON_SCHEMA
         if self._endpoint.api == "anthropic":
-            return instructor.from_anthropic(anthropic.AsyncAnthropic(**options), mode=mode)
+            from anthropic import AsyncAnthropic  # two seconds that other users need not wait
+
+            return instructor.from_anthropic(AsyncAnthropic(**options), mode=mode)
         return instructor.from_openai(openai.AsyncOpenAI(**options), mode=mode)
 
     def _failure(self, error: BaseException, reply: object) -> Failure:
@@ -100,11 +102,12 @@ class Client:
         if any(isinstance(cause, OversizedReplyError) for cause in causes):
             return Failure(f"{host} sent more than {LARGEST_REPLY >> 20} MiB")
         for cause in causes:
-            if isinstance(cause, openai.APIStatusError | anthropic.APIStatusError):
-                headers = cause.response.headers
-                return http_failure(self._endpoint, cause.status_code, headers, cause.body)
-            if isinstance(cause, httpx2.TransportError):
-                return Failure(f"the connection to {host} failed", str(cause))
+            match cause:
+                case object(response=httpx2.Response() as response, body=body):  # either SDK's
+                    status, headers = response.status_code, response.headers
+                    return http_failure(self._endpoint, status, headers, body)
+                case httpx2.TransportError():
+                    return Failure(f"the connection to {host} failed", str(cause))
         return Failure(_fault(reply, causes), tokens=_tokens(reply))
 
 

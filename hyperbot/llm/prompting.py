@@ -5,9 +5,9 @@ from states.goal import Offer
 from states.messages import Question
 
 INSTRUCTIONS = (
-    f"Plan an RPG character's next 1 to {LONGEST_PLAN} goals from the offers, about an hour's "
-    "play. Obey the owner's directive, if any; else favour quests and XP, and avoid risk. "
-    "Reply in JSON: reason (one short sentence), plan (offer ids, in order)."
+    f"Plan an RPG character's next hour: up to {LONGEST_PLAN} offers in order. "
+    "Obey any directive; else favour quests, XP and safety. "
+    "Reply in JSON with a short reason and the plan's ids."
 )
 
 
