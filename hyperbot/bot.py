@@ -88,7 +88,7 @@ class Bot:
         self._news.on_ready = lambda: task_status.started(self)
         with self.opened(server):
             await supervise(self, server, Clock())
-        if self._news.on_ready:
+        if self._news.on_ready is not None:  # it was stopped on the way in
             task_status.started(self)
 
     # Orders
@@ -155,7 +155,7 @@ class Bot:
     # For hosts: `play`, a fleet and the simulator
 
     @contextmanager
-    def opened(self, server: ServerUrl, *, autosave: bool = True) -> Iterator[None]:
+    def opened(self, server: ServerUrl) -> Iterator[None]:
         """The bot's whole life: it holds the stored state, and at the end saves it."""
         if self._is_open or self._is_over:
             raise RuntimeError(f"{self.name} can be played only once: make another Bot")
@@ -166,7 +166,7 @@ class Bot:
             if self._state_dir is not None:
                 folder = Folder(Path(self._state_dir, slug(server.public), slug(self.name)))
                 stack.enter_context(folder.locked(self.name))
-                saved = self._load(folder, autosave)
+                saved = self._load(folder)
                 stack.callback(self.save)
             saved, to_order = saved.started_with(self._goals)
             if self._keeper:
@@ -191,12 +191,16 @@ class Bot:
         return self.session
 
     @contextmanager
-    def hosted(self, deliver: Callable[[object], object]) -> Iterator[None]:
+    def hosted(
+        self, deliver: Callable[[object], object], *, autosave: bool = True
+    ) -> Iterator[None]:
         """While this lasts, `deliver` takes messages to the newest session."""
         messages, self._undelivered = [*self._opening, *self._undelivered], []
         self._has_played = True
         for message in messages:
             deliver(message)
+        if self._keeper and autosave:  # only now, so that half of the goals are never stored
+            self.session.watch(self._keeper)
         self._deliver = deliver
         try:
             yield
@@ -207,17 +211,15 @@ class Bot:
         if self._keeper and self._has_played:
             self._keeper.save(self.session)
 
-    def _load(self, folder: Folder, autosave: bool) -> Saved:
+    def _load(self, folder: Folder) -> Saved:
         is_guest, character = self._token is None, self.settings.character
-        keeper = Keeper(folder, goal_types(self._chart), is_guest=is_guest, character=character)
+        keeper = Keeper(folder, self._chart, is_guest=is_guest, character=character)
         if self._new_guest:
             if not is_guest:
                 raise ConfigError("a new guest was asked for, but so was the account of a token")
             keeper.forget()
         token, saved = keeper.load()
         self._token, self._keeper = self._token or token, keeper
-        if autosave:
-            self._watchers.append(keeper)
         return saved
 
     def _finish(self) -> None:

@@ -175,7 +175,7 @@ async def consult(chooser: Chooser, question: Question) -> Answer:
     try:
         answer = await chooser(question)
         match answer:
-            case Answer(tuple(plan) | list(plan), str(reason), int(tokens), int(calls)) if all(
+            case Answer([*plan], str(reason), int(tokens), int(calls)) if all(
                 isinstance(step, str) for step in plan
             ):
                 return Answer(tuple(plan), reason, tokens, calls)

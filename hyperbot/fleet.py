@@ -124,13 +124,13 @@ class SimulatedFleet:
                 server = self._folder.read("accounts.json", lambda a: self._new_server(accounts=a))
             self._simulation = simulation = Simulation(server or self._new_server())
             for bot in self.bots:
-                stack.enter_context(bot.opened(_SIMULATOR, autosave=False))
+                stack.enter_context(bot.opened(_SIMULATOR))
             stack.callback(self._save_accounts, simulation)
             for place, bot in enumerate(self.bots):
                 await self._run(simulation, min(duration, place * STAGGER))
                 session = bot.new_session(epoch=simulation.server.epoch, now=simulation.now)
                 simulation.add(session)
-                stack.enter_context(bot.hosted(partial(simulation.send, session)))
+                stack.enter_context(bot.hosted(partial(simulation.send, session), autosave=False))
             await self._run(simulation, duration)
 
     async def _run(self, simulation: Simulation, until: float) -> None:

@@ -2,17 +2,19 @@
 
 import logging
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cache
 
 from attrs import evolve, frozen
+from cattrs import Converter
 
+from hsm import Chart
 from hyperbot.errors import StateError
 from hyperbot.records import converter
 from hyperbot.session import Session, Watcher
 from hyperbot.storage import Folder, slug
-from machines import Agent, Memory
-from states import Command, Goal, Origin
+from machines import Agent, Memory, goal_types
+from states import Command, Goal, Mind, Origin
 from states.messages import Cancel, Order, Pause, Resume
 
 SAVE_INTERVAL = 1.0
@@ -21,7 +23,12 @@ _CREDENTIALS = "credentials.json"
 _ORDERS = frozenset({Order, Cancel, Pause, Resume})
 
 _log = logging.getLogger(__name__)
-_converter = cache(converter)  # it compiles code for each class, so a fleet shares one
+
+
+@cache
+def _converter(chart: Chart[Mind]) -> Converter:
+    """It compiles code for each class, so a fleet shares one."""
+    return converter(goal_types(chart))
 
 
 @frozen
@@ -48,14 +55,14 @@ class Keeper(Watcher):
     def __init__(
         self,
         folder: Folder,
-        goal_types: Iterable[type[Goal]],
+        chart: Chart[Mind],
         *,
         is_guest: bool,
         character: str | None,
     ) -> None:
         self.folder = folder
         self._is_guest = is_guest
-        self._records = _converter(tuple(goal_types))
+        self._records = _converter(chart)
         # One name may play a guest today and an account's character tomorrow: two banks.
         owner = [] if is_guest else ["account"]
         self._file = "-".join(["memory", *owner, *([slug(character)] if character else [])])
@@ -97,6 +104,7 @@ class Keeper(Watcher):
 
     def on_attach(self, session: Session) -> None:
         self._session = session
+        self.save(session)
 
     def on_token(self) -> None:
         self.save(self._session, only_changes=True)

@@ -11,9 +11,9 @@ import trio
 from attrs import frozen
 
 from hsm import Step
+from hsm.text import printable
 from hyperbot.errors import BotStopped
 from hyperbot.session import Session, Watcher
-from hyperbot.text import printable
 from machines import short_path
 from states import Goal, Mind
 from states.messages import GoalEnded, Outcome, Report
@@ -84,6 +84,18 @@ class Ticket:
             raise BotStopped(f"the bot stopped before {self._open[0]} had ended")
         return self._ending
 
+    def awaits(self, goal: Goal) -> bool:
+        return goal in self._open
+
+    def take(self, ending: GoalEnded | None) -> bool:
+        """Hear of a goal's end, or with None of the bot's. Says whether that settles it."""
+        if ending:
+            self._open.remove(ending.goal)
+        if not (ending and ending.outcome is Outcome.DONE and self._open):
+            self._ending = ending
+            self._settled.set()
+        return self._settled.is_set()
+
 
 class News(Watcher):
     """Passes what a session does on to feeds, tickets and the log."""
@@ -93,6 +105,7 @@ class News(Watcher):
         """Called once, when the bot is in the world and knows its character."""
         self._feeds: WeakKeyDictionary[Feed[Any], type] = WeakKeyDictionary()
         self._tickets: dict[int, Ticket] = {}
+        self._inherited: set[int] = set()
         self._numbers = count(1)
         self._closed = False
         self._name = self._state = ""
@@ -115,9 +128,11 @@ class News(Watcher):
         for feed in self._feeds:
             feed.close()
         while self._tickets:
-            self._tickets.popitem()[1]._settled.set()
+            self._tickets.popitem()[1].take(None)
 
     def on_attach(self, session: Session) -> None:
+        if self._name:
+            self._inherited = set(self._tickets)
         self._name, self._state = session.name, session.agent.state
 
     def on_step(self, step: Step[Mind], event: object, now: float) -> None:
@@ -134,12 +149,16 @@ class News(Watcher):
         if _log.isEnabledFor(logging.INFO):
             _log.info("%s: %s", self._name, printable(str(report)))
         self._publish(report)
-        if isinstance(report, GoalEnded) and (ticket := self._tickets.get(report.ticket)):
-            ticket._open.remove(report.goal)
-            if report.outcome is not Outcome.DONE or not ticket._open:
-                del self._tickets[ticket.number]
-                ticket._ending = report
-                ticket._settled.set()
+        if isinstance(report, GoalEnded):
+            self._settle(report)
+
+    def _settle(self, ending: GoalEnded) -> None:
+        # Memory keeps goals without their tickets, so after a restart the goal has to tell.
+        for number in [ending.ticket] if ending.ticket else sorted(self._inherited):
+            if (ticket := self._tickets.get(number)) and ticket.awaits(ending.goal):
+                if ticket.take(ending):
+                    del self._tickets[number]
+                return
 
     def _publish(self, item: object) -> None:
         for feed, kind in self._feeds.items():

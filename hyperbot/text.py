@@ -4,11 +4,6 @@ from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 
 
-def printable(text: str) -> str:
-    """Text from a server, a player or a model, on one line and unable to steer a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
-
-
 def clock_face(seconds: float) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"

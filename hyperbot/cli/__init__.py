@@ -3,6 +3,7 @@
 import typer
 
 from hyperbot.cli.commands import inspect, play, run, serve, sim
+from hyperbot.cli.replay import replay
 
 app = typer.Typer(
     help="A bot that plays Hyperscape, built from state machines that you can read and check.",
@@ -12,7 +13,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so tokens
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (sim, play, run, serve, inspect):
+for command in (sim, play, run, serve, inspect, replay):
     app.command()(command)
 
 

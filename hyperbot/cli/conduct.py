@@ -47,7 +47,8 @@ def conduct(
                 url = await _start_view(nursery, options.web, bots, left_out)
                 progress.notice(f"live view: {url}")
             if left_out:
-                progress.notice(f"not started, as {[*left_out.values()][0]}: {', '.join(left_out)}")
+                why = next(iter(left_out.values()))
+                progress.notice(f"not started, as {why}: {', '.join(left_out)}")
             if isinstance(fleet, Fleet) and fleet.held:
                 progress.notice("AUTO_START_AGENTS is false: resume bots in --web, or by SIGUSR1")
             nursery.start_soon(progress.keep_up)
@@ -62,6 +63,8 @@ def conduct(
         stack.enter_context(_showing_warnings())
         _record(bots[0], options, stack)
         trio.run(until_signalled, play, bots)
+    if not any(bot.scorecard.logins for bot in bots):
+        progress.notice("the run ended before any bot had entered the world")
     summary = summarise_all(bots, seconds) | {"wall_seconds": round(time.perf_counter() - began, 2)}
     if isinstance(fleet, SimulatedFleet):
         summary |= {"seed": options.seed, "violations": fleet.violations}

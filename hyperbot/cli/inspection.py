@@ -6,8 +6,9 @@ from pathlib import Path
 
 import typer
 
+from hsm.text import printable
 from hyperbot.cli.errors import failing_on
-from hyperbot.text import listing, printable
+from hyperbot.text import listing
 from hyperscape.traces import TraceError, trace_packets
 from hyperscape.versions import PacketListError, PacketTable, read_table
 from hyperscape.view import WorldView

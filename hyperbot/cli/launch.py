@@ -20,7 +20,7 @@ from hyperbot.cli.conduct import conduct, until_signalled
 from hyperbot.cli.errors import failing_on
 from hyperbot.cli.options import RunOptions
 from hyperbot.driver import Chooser
-from hyperbot.errors import BotError, ConfigError
+from hyperbot.errors import BotError, ConfigError, LoginError
 from hyperbot.fleet import Fleet, Member, SimulatedFleet
 from hyperbot.orders import goals_in
 from hyperbot.roster import MAX_BOTS, Entry, located, numbered, read_roster
@@ -67,7 +67,13 @@ def play(
         **_given(options),
     )
     bot = _bot(entry, options, new_guest=new_guest, table=_table(packets))
-    conduct(Fleet([Member(bot, server)]), duration, options)
+    try:
+        conduct(Fleet([Member(bot, server)]), duration, options)
+    except* LoginError:
+        reason = bot.scorecard.gave_up or ""
+        if "token" in reason and not (entry.token_env or server.token):
+            reason += "; it is kept, and --new-guest would archive it and start afresh"
+        raise LoginError(reason) from None
 
 
 @_reporting()

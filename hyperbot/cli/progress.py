@@ -7,9 +7,10 @@ from rich.console import Console
 from rich.live import Live
 from rich.text import Text
 
+from hsm.text import printable
 from hyperbot.bot import Bot
 from hyperbot.session import Session, Watcher
-from hyperbot.text import clock_face, printable
+from hyperbot.text import clock_face
 from hyperscape.events import Died, XpGained
 from hyperscape.facts import BAG_SIZE, level_for_xp
 from hyperscape.packets import EntryApproved

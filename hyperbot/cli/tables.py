@@ -6,8 +6,9 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from hsm.text import printable
 from hyperbot.summary import Summary
-from hyperbot.text import clock_face, listing, printable
+from hyperbot.text import clock_face, listing
 
 
 def show_summary(summary: Summary) -> None:
