@@ -47,16 +47,16 @@ def to_svg(subject: Chart[Any] | State[Any], **options: Unpack[Options]) -> str:
 
 
 def guard_table(subject: Chart[Any] | State[Any], **options: Unpack[Options]) -> str:
-    """A Markdown table of the guards that the same diagram shows. Empty if it shows none."""
+    """A Markdown table of the guards that the same diagram shows, in order. Empty if none."""
     diagram = Diagram(subject, **options)
-    guards = {
+    guards = dict.fromkeys(
         (condition.guard.name, condition.guard.doc)
         for state in top_of(subject).subtree()
         for transition in state.transitions
         if diagram.is_labelled(transition)
         for condition in transition.conditions
-    }
-    rows = [f"| {for_markdown(name)} | {for_markdown(doc)} |\n" for name, doc in sorted(guards)]
+    )
+    rows = [f"| {for_markdown(name)} | {for_markdown(doc)} |\n" for name, doc in guards]
     return "".join(["| Guard | Meaning |\n|---|---|\n", *rows]) if rows else ""
 
 

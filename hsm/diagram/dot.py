@@ -19,14 +19,14 @@ CLUSTER_STYLE = Style(fill="#f8fafc", stroke="#94a3b8")
 
 def render(diagram: Diagram) -> str:
     layout = _attributes(
-        rankdir=diagram.direction, compound="true", newrank="true", nodesep=0.4, ranksep=0.35
+        rankdir=diagram.direction, compound="true", newrank="true", nodesep=0.3, ranksep=0.35
     )
     footed = _needing_feet(diagram)
     text = _attributes(fontname=FONT, fontcolor=INK)
     lines = [
-        f"graph [{layout} {text} fontsize=13 labeljust=l pad=0.15]",
-        f'node [{text} fontsize=12 shape=box margin="0.14,0.06" height=0.4]',
-        f'edge [{text} fontsize=10 color="{FAINT}" arrowsize=0.7]',
+        f"graph [{layout} {text} fontsize=14 labeljust=l pad=0.15]",
+        f'node [{text} fontsize=13 shape=box margin="0.14,0.06" height=0.4]',
+        f'edge [{text} fontsize=11 color="{FAINT}" arrowsize=0.7]',
         *(line for box in (diagram.root, *diagram.stubs) for line in _box(box, footed)),
         *(line for box in diagram.root.walk() for line in _starts(box)),
         *_struts(diagram, footed),
@@ -77,9 +77,11 @@ def _box_label(box: Box) -> str:
     if box.tags:
         tags = _escape(" ".join(f"«{tag}»" for tag in box.tags))
         rows.append(f'<td align="{align}"><font point-size="10">{tags}</font></td>')
+    if box.rungs:
+        rows.append(f'<td align="left"><font point-size="11">{_left_aligned(box.rungs)}</font></td>')
     if box.lines:
         lines = _left_aligned(box.lines)
-        rows.append(f'<td align="left"><font point-size="9" color="{FAINT}">{lines}</font></td>')
+        rows.append(f'<td align="left"><font point-size="10" color="{FAINT}">{lines}</font></td>')
     return _table(rows, padding=1)
 
 
@@ -101,6 +103,11 @@ def _struts(diagram: Diagram, footed: list[Box]) -> Iterator[str]:
         if box.kind == "parallel":
             yield from (f"{box.id} -> {region.id} [style=invis]" for region in box.children)
     pairs = [ends for ends in map(_ends, diagram.arrows) if siblings_joined(*ends)]
+    for upper, lower in pairs:
+        # An arrow into a box comes from above all of it, not from beside its first state.
+        _, entered = siblings_joined(upper, lower) or (upper, lower)
+        if entered is not lower and upper.parent is entered.parent:
+            yield f"{_foot(upper)} -> {entered.id} [style=invis weight=0]"
     for box in footed:
         propped = {upper for upper, lower in pairs if box.holds(lower)}
         for inner in box.walk():

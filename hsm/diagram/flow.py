@@ -4,8 +4,10 @@ from collections import Counter
 
 from hsm.diagram.shapes import Arrow, Box
 
-CROWD = 5
+CROWD = 4
 """This many arrows returning to one state would tangle, so they end in a stub of it instead."""
+LEAKS = 3
+"""So would this many out of one box's inside, unless nothing else leads to their target."""
 
 
 def siblings_joined(source: Box, target: Box) -> tuple[Box, Box] | None:
@@ -37,14 +39,27 @@ def mark_returns(root: Box, arrows: list[Arrow]) -> None:
 
 
 def add_shortcuts(arrows: list[Arrow]) -> None:
-    returning = [arrow for arrow in arrows if arrow.returns]
-    crowds = Counter(arrow.target for arrow in returning)
+    """Ends the arrows that would tangle in a stub of their target, beside their source."""
+    returning = Counter(arrow.target for arrow in arrows if arrow.returns)
+    escaping = Counter(arrow.source.parent for arrow in arrows if _escapes(arrow))
+    reached = {arrow.target for arrow in arrows if not (_escapes(arrow) or arrow.returns)}
     stubs: dict[tuple[Box, Box], Box] = {}
-    for arrow in returning:
+    for arrow in arrows:
         target, beside = arrow.target, arrow.source.parent
-        if crowds[target] >= CROWD and beside is not None:
+        if beside is None:
+            continue
+        is_crowded = arrow.returns and returning[target] >= CROWD
+        is_leaky = _escapes(arrow) and escaping[beside] >= LEAKS
+        if is_crowded or (is_leaky and (arrow.returns or target in reached)):
             if (target, beside) not in stubs:
-                stub = Box(f"{target.id}_in_{beside.id}", f"back to {target.title}", "stub")
-                stubs[target, beside], stub.parent = stub, beside
+                title = f"{'back to' if arrow.returns else 'to'} {target.title}"
+                stub = Box(f"{target.id}_in_{beside.id}", title, "stub", parent=beside)
+                stubs[target, beside] = stub
                 beside.children.append(stub)
             arrow.target, arrow.returns = stubs[target, beside], False
+
+
+def _escapes(arrow: Arrow) -> bool:
+    """Whether it crosses the border of the box around its source."""
+    around = arrow.source.parent
+    return around is not None and around not in arrow.target.lineage()

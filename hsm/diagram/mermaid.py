@@ -1,5 +1,6 @@
 """Mermaid's `stateDiagram-v2`."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -9,10 +10,27 @@ from hsm.diagram.shapes import MARK_COLOURS, Box, Style
 # All but plain words and a little punctuation; an underscore that Markdown would take for
 # emphasis; a numbered list; and "direction LR", which Mermaid obeys wherever it stands.
 _UNSAFE = re.compile(
-    r"[^\w ,./()|\[\]«»…]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)](?= )|(?<=\[)\[|(?<=\])\(|"
+    r"[^\w ,./()|\[\]«»…→]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)](?= )|(?<=\[)\[|(?<=\])\(|"
     r"(?<=direction) ",
     re.IGNORECASE,
 )
+
+_LONGEST_TITLE = 48
+_SETTINGS = {
+    "theme": "base",
+    "themeVariables": {
+        "primaryColor": "#ffffff",
+        "primaryTextColor": "#1e293b",
+        "primaryBorderColor": "#64748b",
+        "lineColor": "#64748b",
+        "background": "#f8fafc",
+        "tertiaryColor": "#f8fafc",
+    },
+    # Lines are broken already, and Mermaid would break them again at 200 pixels.
+    "themeCSS": "p { white-space: nowrap }",
+    # With a curve that misses its own points, Mermaid moves labels on top of each other.
+    "flowchart": {"curve": "monotoneY"},
+}
 
 
 def render(diagram: Diagram) -> str:
@@ -32,6 +50,7 @@ def render(diagram: Diagram) -> str:
             looks.setdefault(look, []).append(box.id)
     for number, (look, ids) in enumerate(looks.items()):
         lines += [f"classDef look{number} {look}", f"class {','.join(ids)} look{number}"]
+    lines.append(f"%%{{init: {json.dumps(_SETTINGS)}}}%%")
     return "stateDiagram-v2\n" + "".join(f"  {line}\n" for line in lines)
 
 
@@ -58,12 +77,16 @@ def _box(box: Box, diagram: Diagram) -> Iterator[str]:
     title = box.heading
     tags = [f"«{tag}»" for tag in box.tags]
     if not box.children:
-        yield f'state "{_text([title, *tags, *box.lines])}" as {box.id}'
+        yield f'state "{_text([title, *tags, *box.rungs, *box.lines])}" as {box.id}'
         return
-    yield f'state "{_text([" ".join([title, *tags])])}" as {box.id} {{'
+    # A state with children has room for one line only.
+    title, lines = " ".join([title, *tags]), [*box.rungs, *box.lines]
+    if len(whole := ", ".join([title, *lines])) <= _LONGEST_TITLE:
+        title, lines = whole, []
+    yield f'state "{_text([title])}" as {box.id} {{'
     yield f"  direction {diagram.direction}"
-    if box.lines:  # a state with children has room for its title only
-        yield f'  state "{_text(box.lines)}" as {box.id}_text'
+    if lines:
+        yield f'  state "{_text(lines)}" as {box.id}_text'
     for child in box.children:
         yield from (f"  {line}" for line in _box(child, diagram))
     for target in box.initial:
@@ -83,6 +106,8 @@ def _look(box: Box) -> str:
         rules += [f"fill:{style.fill}", f"stroke:{stroke}", "color:#1e293b"]
     if box.kind == "final" or box.mark:
         rules.append("stroke-width:3px")
+    if box.rungs:
+        rules.append("text-align:left")
     if box.dashed:
         rules.append("stroke-dasharray:4 3")
     return ",".join(rules)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
+from itertools import groupby
 from typing import Any, Literal, TypedDict, Unpack
 
 from hsm.chart import Chart
@@ -16,16 +17,22 @@ from hsm.states import State
 from hsm.text import printable
 from hsm.transition import Transition
 
-LABEL_WIDTH = 36
+LABEL_WIDTH = 38
+LADDER = 8
+"""The order of this many rivals is lost among their arrows, so their state lists them instead."""
 
 
 class Options(TypedDict, total=False):
     fold: bool | Collection[State[Any]]
     """Folds the states declared with `fold=True` (the default), none, or these states as well."""
+    unfold: Collection[State[Any]]
+    """States to draw open, whatever `fold` says."""
     styles: Mapping[str, Style]
     """A style for each tag. Of a state's tags, the first one here wins."""
     actions: bool
     """Whether actions, raised events and targetless transitions are shown, as by default."""
+    omit: Collection[str]
+    """The names of actions and raised events that would only be clutter."""
     since: Outline | None
     """An earlier outline of the chart. What has changed since is marked."""
     direction: Literal["TB", "LR"]
@@ -54,19 +61,23 @@ class Diagram:
         fold = options.get("fold", True)
         self._folded = {p for p, s in self._states.items() if s["fold"] and fold is not False}
         self._folded.update(() if isinstance(fold, bool) else (state.path for state in fold))
-        self._folded.discard(top_of(subject).path)
+        self._folded -= {state.path for state in (top_of(subject), *options.get("unfold", ()))}
 
         self._boxes: dict[str, Box] = {}  # by the path of every state that a box stands for
         self._stubs: dict[str, Box] = {}
         self._arrows: dict[str, Arrow] = {}
         self._drawn_under: dict[tuple[str, int], str] = {}
         self._labelled: set[tuple[str, int]] = set()
+        self._lists_a_change = False
         self.root = self._add_state(top_of(subject).path, None)
         for path, box in self._boxes.items():
             if box.id == _id("s", path) and box.kind != "folded":
                 starts = (self._boxes.get(target) for target in self._states[path]["initial"])
                 box.initial = list(dict.fromkeys(filter(None, starts)))
 
+        self._ladders = {
+            (t["source"], t["cause"]) for t in current["transitions"] if t["order"] == LADDER
+        }
         marks = {id(change.transition): change.mark for change in changes}
         removed = [c.transition for c in changes if c.transition and c.mark == "removed"]
         for transition in current["transitions"] + removed:
@@ -76,8 +87,17 @@ class Diagram:
                 self._drawn_under[transition["source"], transition["index"]] = drawn
         self.stubs = list(self._stubs.values())
         self.arrows = list(self._arrows.values())
+        for arrow in self.arrows:
+            arrow.labels += [Label([_spans(arrow.rungs)], timed=False)] if arrow.rungs else []
         mark_returns(self.root, self.arrows)
         add_shortcuts(self.arrows)
+
+    @property
+    def has_marks(self) -> bool:
+        """Whether anything in this diagram is marked as added, removed or changed."""
+        return self._lists_a_change or any(
+            [*(box.mark for box in self.root.walk()), *(arrow.mark for arrow in self.arrows)]
+        )
 
     def id_of(self, element: State[Any] | Transition[Any]) -> str | None:
         """The id of what shows a state or a transition, or None if this diagram leaves it out.
@@ -110,7 +130,10 @@ class Diagram:
             box.children = [self._add_state(child, box) for child in self._children.get(path, [])]
         box.tags = [printable(tag) for tag in tags + [f"{tag} within" for tag in sorted(inner)]]
         styles = self._options.get("styles", {})
-        box.style = next((styles[tag] for tag in styles if tag in tags or tag in inner), None)
+        within = [styles[tag] for tag in inner if tag in styles]
+        box.style = next(
+            (styles[tag] for tag in styles if tag in tags), within[0] if len(within) == 1 else None
+        )
         for moment, effects in (
             ("enter", self._effects(state["enter"], state["raises"])),
             ("initial", self._effects(state["initial_do"], [])),
@@ -131,6 +154,7 @@ class Diagram:
         if source and not transition["targets"] and not hidden:
             if mark or self._options.get("actions", True):
                 source.lines += _wrap(" ".join(self._label(transition, mark)))
+                self._lists_a_change |= bool(mark)
             return source.id
         drawn = []
         for target_path in transition["targets"]:
@@ -168,6 +192,10 @@ class Diagram:
         key = _id("t", source.id + target.id)
         arrow = self._arrows.setdefault(key, Arrow(key, source, target, mark=mark))
         parts = self._label(transition, mark)
+        if self._is_rung(transition, source):
+            source.rungs.append(printable(f"{' '.join(parts)} → {target.title}"))
+            arrow.rungs += [transition["order"] or 0] * (mark != "removed")
+            parts = []
         short = len(whole := " ".join(parts)) <= LABEL_WIDTH
         lines = _wrap(whole) if short else [line for part in parts for line in _wrap(part)]
         label = Label(lines, timed=transition["kind"] == "after")
@@ -175,6 +203,10 @@ class Diagram:
             arrow.labels.append(label)
         arrow.mark = mark if mark == arrow.mark else "changed"
         return key
+
+    def _is_rung(self, transition: TransitionOutline, source: Box) -> bool:
+        is_own_box = source.id == _id("s", transition["source"]) and source.kind != "stub"
+        return is_own_box and (transition["source"], transition["cause"]) in self._ladders
 
     def _label(self, transition: TransitionOutline, mark: Mark | None) -> list[str]:
         if mark != "removed":
@@ -188,12 +220,20 @@ class Diagram:
         return [(head + "".join(parts[:1])).strip(), *parts[1:]]
 
     def _effects(self, actions: list[str], raises: list[str]) -> str:
-        effects = actions + [f"raise {event}" for event in raises]
+        omitted = self._options.get("omit", ())
+        effects = [action for action in actions if action not in omitted]
+        effects += [f"raise {event}" for event in raises if event not in omitted]
         return f"/ {', '.join(effects)}" if effects and self._options.get("actions", True) else ""
 
 
 def _key(transition: Transition[Any]) -> tuple[str, int]:
     return transition.source.path, transition.source.transitions.index(transition)
+
+
+def _spans(numbers: list[int]) -> str:
+    """Rising numbers in brief: "2, 5-7"."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
 def _wrap(text: str) -> list[str]:

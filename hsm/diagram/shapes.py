@@ -34,6 +34,8 @@ class Box:
     kind: StateKind | Literal["folded", "stub", "any"]
     tags: list[str] = attrs.field(factory=list)
     lines: list[str] = attrs.field(factory=list)
+    rungs: list[str] = attrs.field(factory=list)
+    """Its competing transitions in order, if they are too many to label their arrows."""
     style: Style | None = None
     mark: Mark | None = None
     parent: Box | None = attrs.field(default=None, repr=False)
@@ -83,6 +85,8 @@ class Arrow:
     source: Box
     target: Box
     labels: list[Label] = attrs.field(factory=list)
+    rungs: list[int] = attrs.field(factory=list)
+    """The numbers of those transitions that are spelt out in the source's box instead."""
     mark: Mark | None = None
     returns: bool = False
     """Whether it runs against the flow, back to where the machine has already been."""

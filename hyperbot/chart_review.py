@@ -1,0 +1,56 @@
+"""What `hyperbot diagram` was asked to show, and what has changed in it since a revision."""
+
+from hsm.diagram import Change, Diagram, Options, diff, outline, to_mermaid
+from hsm.text import for_markdown
+from hyperbot.chart_source import AGENT, SourceError, load, outline_at
+from hyperbot.diagrams import OVERVIEW, View, fenced, views
+from states.task import GoalMachine
+
+_DIFF_SIGNS = {"added": "+", "removed": "-", "changed": "!"}
+
+
+class Review:
+    """`machine` is a diagram's name or `module:chart`. Raises SourceError if it cannot be had."""
+
+    def __init__(self, machine: str | None, revision: str | None) -> None:
+        name = machine or OVERVIEW
+        reference = name if ":" in name else AGENT
+        self._chart, state = load(reference)
+        is_agent = state.name == "agent" and any(
+            isinstance(each, GoalMachine) for each in state.subtree()
+        )
+        self._views = views(self._chart) if is_agent else {state.name: View(state)}
+        if ":" not in name and name.lower() != OVERVIEW:
+            if name.lower() not in self._views:
+                known = ", ".join(self._views)
+                raise SourceError(f"no machine is called {name!r}; give MODULE:CHART, or: {known}")
+            self._views = {name.lower(): self._views[name.lower()]}
+        self.view = next(iter(self._views.values()))
+        self._scope = state if len(self._views) > 1 else self.view.state
+        self._earlier = None if revision is None else outline_at(revision, reference)
+
+    def options(self, view: View) -> Options:
+        """A view's options, with the changes marked."""
+        return view.options | Options(since=self._earlier)
+
+    def as_list(self) -> str:
+        """The changes to the machine that was asked for, or to the whole chart, one a line."""
+        lines = (f"{_DIFF_SIGNS[change.mark]} {change}\n" for change in self._changes())
+        return "".join(lines) or "No state or transition has changed.\n"
+
+    def as_markdown(self) -> str:
+        """The list, and then each diagram in which a change shows."""
+        parts = [fenced("diff", self.as_list())]
+        for name, view in self._views.items():
+            if view is self.view or Diagram(view.state, **self.options(view)).has_marks:
+                drawing = fenced("mermaid", to_mermaid(view.state, **self.options(view)))
+                parts.append(f"## {for_markdown(name)}\n\n{drawing}")
+        return "\n".join(parts)
+
+    def _changes(self) -> list[Change]:
+        current, top = outline(self._chart), self._scope.path
+        try:
+            changes = diff(self._earlier or current, current)
+        except ValueError as error:  # the revision's engine writes outlines in another format
+            raise SourceError(f"the two revisions cannot be compared: {error}") from error
+        return [c for c in changes if not top or f"{c.path}.".startswith(f"{top}.")]

@@ -1,0 +1,106 @@
+"""`hyperbot diagram` and `hyperbot check`."""
+
+import os
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hyperbot.cli.errors import fail, failing_on
+
+FOLDER = Path("diagrams")
+
+
+class Format(StrEnum):
+    MERMAID = "mermaid"
+    DOT = "dot"
+    SVG = "svg"
+
+
+def diagram(
+    machine: Annotated[
+        str | None,
+        typer.Argument(
+            metavar="[MACHINE]",
+            help="One of ours, such as banking, or MODULE:CHART. By default, the overview.",
+        ),
+    ] = None,
+    notation: Annotated[
+        Format | None,
+        typer.Option(
+            "--format", case_sensitive=False, help="By default the output's suffix, or mermaid."
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="Write the diagram here.")
+    ] = None,
+    diff: Annotated[
+        str | None, typer.Option(metavar="GIT_REF", help="List and mark what has changed since.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Fail if diagrams/ is stale.")] = False,
+    update: Annotated[bool, typer.Option("--update", help="Regenerate diagrams/.")] = False,
+) -> None:
+    """Draw a state machine, or what a change did to it."""
+    from hyperbot.chart_source import SourceError
+
+    with failing_on(SourceError, OSError, ImportError):
+        if not (check or update):
+            suffixes = {".svg": Format.SVG, ".dot": Format.DOT, ".gv": Format.DOT}
+            implied = suffixes.get(output.suffix.lower()) if output else None
+            _draw(machine, notation or implied or Format.MERMAID, output, diff)
+        elif machine or notation or output or diff or (check and update):
+            fail("--check and --update cover all of diagrams/, and take no other argument")
+        else:
+            _maintain_folder(rewrite=update)
+
+
+def check(
+    chart: Annotated[
+        str | None,
+        typer.Argument(metavar="[MODULE:CHART]", help="A chart or goal. By default, the agent."),
+    ] = None,
+) -> None:
+    """Find a chart's faults without running it. Exits with 1 if it has any."""
+    import hsm.check
+    from hyperbot.chart_rules import RULES
+    from hyperbot.chart_source import AGENT, SourceError, load
+
+    with failing_on(SourceError):
+        whole, _ = load(chart or AGENT)
+    findings = hsm.check.check(whole, RULES)
+    for finding in findings:
+        typer.echo(str(finding).removeprefix(f"{Path.cwd()}{os.sep}"))
+    count = f"{len(findings) or 'No'} finding{'s' * (len(findings) != 1)}"
+    typer.echo(f"{count} in {len(whole.states)} states and {len(whole.transitions)} transitions.")
+    raise typer.Exit(1 if findings else 0)
+
+
+def _draw(machine: str | None, notation: Format, output: Path | None, since: str | None) -> None:
+    from hsm.diagram import to_dot, to_mermaid, to_svg
+    from hyperbot.chart_review import Review
+
+    review = Review(machine, since)
+    if since is not None and notation is Format.MERMAID and not output:
+        typer.echo(review.as_markdown().encode(), nl=False)
+        return
+    write = {Format.MERMAID: to_mermaid, Format.DOT: to_dot, Format.SVG: to_svg}[notation]
+    drawing = write(review.view.state, **review.options(review.view)).encode()
+    if output:
+        output.write_bytes(drawing)
+    else:
+        typer.echo(drawing, nl=False)
+    if since is not None:
+        typer.echo(review.as_list(), nl=False, err=not output)
+
+
+def _maintain_folder(*, rewrite: bool) -> None:
+    from hyperbot.diagrams import stale_files, update
+    from machines import agent_chart
+
+    if rewrite:
+        for path in update(agent_chart(), FOLDER):
+            typer.echo(f"Wrote {path}")
+    elif stale := stale_files(agent_chart(), FOLDER):
+        fail(f"stale or missing: {', '.join(map(str, stale))}; run `hyperbot diagram --update`")
+    typer.echo(f"{FOLDER}/ is up to date.")
