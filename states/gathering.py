@@ -1,5 +1,6 @@
 """The one gathering machine: trees, rocks and fishing spots differ only in the game's facts."""
 
+import math
 from collections.abc import Callable, Collection
 
 from hyperscape.events import (
@@ -17,13 +18,14 @@ from hyperscape.requests import Harvest
 from states.kit import carried_tool
 from states.messages import TargetDepleted
 from states.mind import Destination, Mind, Prospect
-from states.prospects import IN_REACH, best_prospect, can_gather
+from states.prospects import IN_REACH, appraise, best_prospect, can_gather
 from states.task import LOCKED, Task
 from states.walking import journey, stop
 
 GATHER_TIMEOUT = 20.0
 START_PATIENCE = 4.0
 TARGET_BENCH = 45.0
+WORTH_MOVING = 1.15
 
 
 def gather(name: str = "gathering", *, wanted: Callable[[Mind], Collection[Resource]]) -> Task:
@@ -34,6 +36,12 @@ def gather(name: str = "gathering", *, wanted: Callable[[Mind], Collection[Resou
         mind.prospect = best_prospect(mind, resources)
         if mind.prospect is None:
             mind.problem = why_not(mind, resources)
+
+    def better_one_is_back(mind: Mind, respawned: ResourceRespawned) -> bool:
+        """It pays more than the resource that we are working, even with the walk."""
+        rates = {p.entity: p.xp_per_second for p in appraise(mind, wanted(mind))}
+        current = rates.get(_prospect(mind).entity, math.inf)
+        return rates.get(respawned.id, 0.0) > WORTH_MOVING * current
 
     gathering = Task(name)
     picking = gathering.state("picking", enter=pick_resource)
@@ -57,6 +65,7 @@ def gather(name: str = "gathering", *, wanted: Callable[[Mind], Collection[Resou
     rolling.after(roll_overdue, restart_on=GatherRolled, to=approaching)
     working.on(ResourceDepleted, when=is_target, raises=TargetDepleted(), to=gathering.done)
     working.on(ResourceMoved, when=is_target, to=picking)
+    working.on(ResourceRespawned, when=better_one_is_back, to=picking)
     working.on(Refused, when=cannot_go_on, do=note_refusal, to=gathering.failed)
     working.after(GATHER_TIMEOUT, restart_on=(GatherRolled, Stepped), do=bench_target, to=picking)
     return gathering

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from hyperscape.facts import RESOURCES, RUN_SPEED, TICK, Resource, Tool, gather_chance, roll_ticks
 from hyperscape.packets import Entity, Place
@@ -63,33 +64,49 @@ def sources(mind: Mind, wanted: Collection[Resource]) -> Iterator[tuple[Resource
             yield RESOURCES[place.kind], place
 
 
-def best_prospect(mind: Mind, wanted: Collection[Resource]) -> Prospect | None:
-    """The best kind decides; of that kind the same target comes first, then one nearby."""
+def appraise(mind: Mind, wanted: Collection[Resource]) -> list[Prospect]:
+    """What one visit to each source would pay, from here and now."""
     world, here = mind.world, mind.world.tile
     usable = [resource for resource in wanted if can_gather(world, resource)]
     work = {resource.id: work_seconds(world, resource) for resource in usable}
     banks = bank_tiles(world)
     crowd = Counter(player.tile for player in world.around.of_type("player"))
 
-    def appraise(resource: Resource, source: Entity | Place) -> Prospect:
+    def visit(resource: Resource, source: Entity | Place) -> Prospect:
         tile, entity = source.tile, source if isinstance(source, Entity) else None
         wait = world.around.wait_for(entity, mind.now) if entity else 0.0
         rivals = sum(crowd.get(beside, 0) for beside in _neighbours(tile)) if crowd else 0
         items = items_per_visit(resource, work[resource.id], rivals)
         delay = max(wait, here.steps_to(tile) / RUN_SPEED) + TICK
         seconds = delay + items * (work[resource.id] + banking_seconds(tile, banks))
-        # Among others, a little chance keeps bots that decide together from choosing alike.
-        rate = items * resource.xp / seconds * (mind.dice.uniform(0.9, 1.0) if crowd else 1.0)
+        rate = items * resource.xp / seconds
         return Prospect(resource, tile, entity.id if entity else None, wait, rate)
 
-    prospects = [appraise(*source) for source in sources(mind, usable)]
-    prospects.sort(key=lambda prospect: -prospect.xp_per_second)
-    ready = [
-        p for p in prospects if p.resource == prospects[0].resource and not p.wait and p.entity
-    ]
-    same = [p for p in ready if mind.prospect and p.entity == mind.prospect.entity]
-    nearby = [p for p in ready if here.metres_to(p.tile) <= NEARBY]
-    return next(iter([p for p in same if p in nearby] or nearby or prospects), None)
+    return [visit(*source) for source in sources(mind, usable)]
+
+
+def best_prospect(mind: Mind, wanted: Collection[Resource]) -> Prospect | None:
+    """The best kind decides; of that kind the same target comes first, then one nearby."""
+    here, last = mind.world.tile, mind.prospect
+    # Among others, a little chance keeps bots that decide together from choosing alike.
+    doubt = 0.1 if mind.world.around.of_type("player") else 0.0
+    prospects = appraise(mind, wanted)
+    prospects.sort(key=lambda prospect: prospect.xp_per_second * (doubt * mind.dice.random() - 1))
+    if not prospects:
+        return None
+    best = prospects[0]
+    ready = [p for p in prospects if p.entity and not p.wait]
+    nearby = [p for p in ready if p.resource == best.resource and here.metres_to(p.tile) <= NEARBY]
+    same = [p for p in nearby if last and p.entity == last.entity]
+    stopgaps = (p for p in ready if _fills_wait(here, p, best))
+    return next(chain(same, nearby, stopgaps), best)
+
+
+def _fills_wait(here: Tile, stopgap: Prospect, best: Prospect) -> bool:
+    """Working there until the best respawns gains more than the walk back loses."""
+    working = best.wait - here.steps_to(stopgap.tile) / RUN_SPEED - TICK
+    returning = stopgap.tile.steps_to(best.tile) / RUN_SPEED
+    return working * stopgap.xp_per_second > returning * best.xp_per_second
 
 
 def _neighbours(tile: Tile) -> Iterator[Tile]:
