@@ -2,6 +2,7 @@
 
 import typer
 
+from hyperbot.cli.charts import check, diagram
 from hyperbot.cli.commands import inspect, play, run, serve, sim
 from hyperbot.cli.replay import replay
 
@@ -13,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can show local variables, and so tokens
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (sim, play, run, serve, inspect, replay):
+for command in (sim, play, run, serve, diagram, check, inspect, replay):
     app.command()(command)
 
 
