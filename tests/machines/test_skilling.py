@@ -60,8 +60,9 @@ def test_the_wait_for_one_rock_is_spent_on_the_other():
 def test_it_moves_up_to_the_tree_that_pays_best_and_fills_its_respawns_with_another():
     game = Game("woodcutting", xp=levels(woodcutting=35)).play(600)
     kinds = [game.world.around.get(harvest.resource).kind for harvest in game.sent(Harvest)]
-    assert set(kinds) == {"tree_teak", "tree_willow"}
-    assert game.world.owned()["teak_logs"] > 3 * game.world.owned()["willow_logs"]
+    assert set(kinds) == {"tree_teak", "tree_willow", "tree_oak"}
+    owned = game.world.owned()
+    assert owned["teak_logs"] > 3 * (owned["willow_logs"] + owned["oak_logs"])
     assert game.score.longest_idle(game.now) < 5
 
 
