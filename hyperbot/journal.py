@@ -12,7 +12,7 @@ import json
 import logging
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Self
@@ -155,15 +155,21 @@ class JournalWriter(Watcher):
     def _write(self, data: dict[str, Any]) -> None:
         if self._failure:
             return
-        text, token = _dumps(data), self._session.token or ""
-        if len(token) >= _SHORTEST_SECRET:  # a server may quote it in any message
-            text = text.replace(_dumps(token)[1:-1], "***")
         try:
-            self._file.write(f"{text}\n".encode())
+            self._file.write(f"{to_json(data, hiding=[self._session.token])}\n".encode())
             self._file.flush()
         except OSError as error:
             self._failure = error
             _log.error("the journal %s ends here: %s", self.path, error.strerror)
+
+
+def to_json(data: object, *, hiding: Iterable[str | None]) -> str:
+    """One line of ASCII, without the tokens, which a server may quote in any message."""
+    text = _dumps(data)
+    for token in hiding:
+        if token and len(token) >= _SHORTEST_SECRET:
+            text = text.replace(_dumps(token)[1:-1], "***")
+    return text
 
 
 def read_journal(

@@ -11,23 +11,41 @@ from states import LOCKED, Command, Mind
 from states.messages import Ask, Decided, GaveUp, GoalEnded, Report, Trouble
 
 
-class Narrator(Watcher):
+class ReportReader(Watcher):
+    """Finds which step gave each report. `on_report` hears of it only when all steps are over."""
+
+    def __init__(self) -> None:
+        self._outbox: list[Command] = []
+        self._read = 0
+
+    def on_attach(self, session: Session) -> None:
+        self._mind = session.agent.mind
+
+    def fresh_reports(self) -> Sequence[Report | Ask]:
+        """Call it in `on_step`."""
+        if not (outbox := self._mind.outbox):
+            return ()
+        reports = [command for command in outbox if isinstance(command, (Report, Ask))]
+        read = self._read if outbox is self._outbox else 0  # each input fills a new outbox
+        self._outbox, self._read = outbox, len(reports)
+        return reports[read:]
+
+
+class Narrator(ReportReader):
     """Tells each change of state, decision and outcome, as `tell(time, kind, text)`."""
 
     def __init__(self, tell: Callable[[float, str, str], object]) -> None:
+        super().__init__()
         self._tell = tell
-        self._told = 0  # of the commands that the present input has given
 
     def on_attach(self, session: Session) -> None:
-        self._mind, self._leaves = session.agent.mind, session.agent.machine.leaves
+        super().on_attach(session)
+        self._leaves = session.agent.machine.leaves
         self._tell(session.now, "run", f"{session.name} starts in {session.agent.state}")
 
     def on_step(self, step: Step[Mind], event: object, now: float) -> None:
-        # Reading the outbox, rather than waiting for reports, puts each beside its step.
-        for command in self._mind.outbox[self._told :]:
-            if isinstance(command, Report | Ask):
-                self._tell(now, *tell_of(command))
-        self._told = len(self._mind.outbox)
+        for report in self.fresh_reports():
+            self._tell(now, *tell_of(report))
         cause = f"  <- {cause_of(step)}"
         for leaf in step.leaves:
             if leaf is step.leaves[-1] and leaf in step.entered:
@@ -36,9 +54,6 @@ class Narrator(Watcher):
             elif leaf not in self._leaves:
                 self._tell(now, "region", short_path(leaf) + cause)
         self._leaves = step.leaves
-
-    def on_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
-        self._told = 0
 
 
 def tell_of(command: Report | Ask) -> tuple[str, str]:

@@ -62,7 +62,7 @@ class Progress:
 
     position: Position | None = None
     time: float = 0.0
-    """Seconds since the journal began. Each run follows on from the one before."""
+    """Seconds since the journal began. A later run starts at the next whole second."""
     origin: float = 0.0
     """What the clock of the present run read at the journal's time 0."""
     runs: int = 0
@@ -74,7 +74,7 @@ class Progress:
 
 
 class Replay(Watcher):
-    """Iterate over it: it gives the time of each input, and takes that input when resumed.
+    """Iterate over it: it gives the time of each input or new run, and takes that when resumed.
 
     It stops at the first `progress.difference`, and raises JournalError at a damaged line.
     `watchers` is called at the start of each run.
@@ -90,18 +90,21 @@ class Replay(Watcher):
         self.path, self.chart = Path(path), chart or agent_chart()
         self.progress = Progress()
         self.session: Session | None = None
-        self._watchers, self._notation = watchers, Notation(self.chart)
+        self._watchers, self.notation = watchers, Notation(self.chart)
         self._commands: Sequence[Command] = ()
 
     def __iter__(self) -> Iterator[float]:
         progress = self.progress
         if progress.difference:
             return
-        for position, record in read_journal(self.path, self._notation, progress.position):
+        for position, record in read_journal(self.path, self.notation, progress.position):
             match record:
                 case Cut():
                     progress.cuts.append(position.line)
                 case Start():
+                    if self.session:
+                        yield (begins := progress.time // 1 + 1)
+                        progress.time = begins
                     self._start(record)
                 case Entry():
                     session = self._session_for(record, position.line)
@@ -144,7 +147,7 @@ class Replay(Watcher):
             session.handle(entry.message, entry.time)
         except Exception as error:  # a change to the code may break anything
             failure = error
-        replayed = [] if failure else self._notation.commands(self._commands)
+        replayed = [] if failure else self.notation.commands(self._commands)
         progress.inputs += 1
         progress.commands += len(replayed)
         if failure or replayed != entry.commands:

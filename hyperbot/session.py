@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
+from urllib.parse import quote_plus
 
 from hsm import Chart, Step
 from hyperscape.connection import Connection
@@ -108,7 +109,9 @@ class Session:
     def closed(self, reason: str, now: float, code: int | None = None) -> Sequence[Effect]:
         """The socket closed, or could not be opened."""
         self._silent_at = math.inf
-        return self.handle(Disconnected(reason.replace(self.token or "\0", "***"), code), now)
+        for spelling in (self.token, quote_plus(self.token)) if self.token else ():
+            reason = reason.replace(spelling, "***")
+        return self.handle(Disconnected(reason, code), now)
 
     def advance(self, now: float) -> Sequence[Effect]:
         """Call it when `next_deadline` has come."""

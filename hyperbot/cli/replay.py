@@ -9,15 +9,17 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hyperbot.cli.errors import fail
+from hyperbot.cli.errors import fail, failing_on
 
 if TYPE_CHECKING:
     from hsm import Chart
     from hyperbot.narration import Witness
-    from hyperbot.replay import Replay
+    from hyperbot.replay import Progress, Replay
     from states import Mind
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]+)?)"
+_CLOCK = rf"(?:(?:([0-9]{{1,6}}):)?([0-9]{{1,6}}):)?{_NUMBER}"
+_UNITS = rf"(?=.)(?:{_NUMBER} ?h ?)?(?:{_NUMBER} ?m ?)?(?:{_NUMBER} ?s)?"
 
 
 def replay(
@@ -38,53 +40,51 @@ def replay(
 ) -> None:
     """Run a journal through the machines again, and confirm that the commands are the same."""
     from hyperbot.journal import JournalError
-    from hyperbot.replay import verdict
 
     if why is not None and web is not None:
         fail("give --why or --web, not both")
     moment, chart = None if why is None else _seconds(why), _chart(machine or [])
-    try:
+    with failing_on(JournalError):
         if web is not None:
-            return _show(journal, chart, web)
-        replayed = _narrate(journal, chart) if moment is None else _explain(journal, chart, moment)
-    except JournalError as error:
-        fail(str(error))
-    if moment is None or replayed.progress.difference:
-        print(verdict(replayed.progress))
-    if replayed.progress.difference:
+            progress = _show(journal, chart, web)
+        elif moment is not None:
+            progress = _explain(journal, chart, moment)
+        else:
+            progress = _narrate(journal, chart)
+    if progress.difference:
         raise typer.Exit(1)
-    return None
 
 
-def _narrate(journal: Path, chart: Chart[Mind]) -> Replay:
+def _narrate(journal: Path, chart: Chart[Mind]) -> Progress:
     from hsm.text import printable
     from hyperbot.narration import Narrator, clock
-    from hyperbot.replay import Replay
+    from hyperbot.replay import Replay, verdict
 
     def tell(now: float, kind: str, text: str) -> None:
         print(f"{clock(now - replayed.progress.origin)}  {kind:8}  {printable(text)}")
 
     replayed = Replay(journal, chart=chart, watchers=lambda: [Narrator(tell)])
-    replayed.run()
-    return replayed
+    print(verdict(replayed.run()))
+    return replayed.progress
 
 
-def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Replay:
+def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Progress:
     from hsm.text import printable
     from hyperbot.narration import Witness, clock
-    from hyperbot.replay import Replay
+    from hyperbot.replay import Replay, verdict
 
     witness = Witness()
     replay = Replay(journal, chart=chart, watchers=lambda: [witness])
     is_within = any(round(time, 3) > moment for time in replay)  # as the timeline rounds it
     if replay.progress.difference:
-        return replay
+        print(verdict(replay.progress))
+        return replay.progress
     if not is_within and moment > round(replay.progress.time, 3):
         print(f"The journal ends at {clock(replay.progress.time)}.")
         moment = replay.progress.time
     print(f"At {clock(moment)}")
     print(*map(printable, _explanation(replay, witness)), sep="\n")
-    return replay
+    return replay.progress
 
 
 def _explanation(replay: Replay, witness: Witness) -> Iterator[str]:
@@ -107,18 +107,35 @@ def _explanation(replay: Replay, witness: Witness) -> Iterator[str]:
                 yield f"  taken {candidate.transition}"
 
 
-def _show(journal: Path, chart: Chart[Mind], address: str) -> None:
-    fail("--web is not available yet")
+def _show(journal: Path, chart: Chart[Mind], address: str) -> Progress:
+    import trio
+
+    from hyperbot.cli.conduct import until_signalled
+    from hyperbot.replay import verdict
+
+    try:
+        from hyperbot.web import ReplayView, WebError
+    except ImportError as error:
+        fail(error)
+    view = ReplayView(journal, chart=chart)
+
+    async def serve() -> None:
+        async with trio.open_nursery() as nursery:
+            url = await nursery.start(view.serve, address)
+            print(verdict(view.progress), f"live view: {url}", sep="\n", flush=True)
+
+    with failing_on(WebError):
+        trio.run(until_signalled, serve)
+    return view.progress
 
 
 def _seconds(text: str) -> float:
     text = text.strip().lower()
-    if found := re.fullmatch(rf"(?:(?:([0-9]{{1,6}}):)?([0-9]{{1,6}}):)?{_NUMBER}", text) or (
-        re.fullmatch(rf"(?=.)(?:{_NUMBER} ?h ?)?(?:{_NUMBER} ?m ?)?(?:{_NUMBER} ?s)?", text)
-    ):
-        hours, minutes, seconds = map(float, found.groups("0"))
-        return round(3600 * hours + 60 * minutes + seconds, 3)
-    fail(f"--why takes a time such as 0:12:03.600, 12:03, 723.6 or 12m, not {text!r:.40}")
+    found = re.fullmatch(_CLOCK, text) or re.fullmatch(_UNITS, text)
+    if not found:
+        fail(f"--why takes a time such as 0:12:03.600, 12:03, 723.6 or 12m, not {text!r:.40}")
+    hours, minutes, seconds = map(float, found.groups("0"))
+    return round(3600 * hours + 60 * minutes + seconds, 3)
 
 
 def _chart(machines: list[str]) -> Chart[Mind]:
