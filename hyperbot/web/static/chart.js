@@ -1,0 +1,170 @@
+// The diagram. The server lays it out; this switches classes and moves the camera.
+
+import { $, html, request, show } from "./dom.js";
+
+const LEGIBLE = 0.9; // the smallest scale at which following keeps the whole diagram in view
+const AGENT = "";
+const frame = $("chart");
+const drawings = new Map();
+
+let bot = "";
+let lit = { active: [], taken: [] };
+let pinned = null; // the diagram that the user chose, or null to follow the bot
+let shown = null;
+let camera = { x: 0, y: 0, scale: 1 };
+let following = true;
+let turn = 0;
+
+export function openChart(name) {
+  bot = name;
+  shown = pinned = null;
+  drawings.clear();
+  frame.replaceChildren();
+  follow(true);
+}
+
+export async function lightChart(chart = lit) {
+  lit = chart;
+  const mine = ++turn;
+  try {
+    const agent = await drawing(AGENT);
+    const open = Object.values(agent.folded).find((path) => lit.active.includes(path));
+    const current = await drawing(pinned ?? open ?? AGENT);
+    if (mine !== turn) return;
+    showLevels([...new Set([AGENT, open ?? AGENT, current.path])], current.path);
+    const isNew = current !== shown;
+    if (isNew) frame.replaceChildren((shown = current).element);
+    light();
+    if (following || isNew) aim(!isNew);
+  } catch (error) {
+    shown = null;
+    show(frame, html("p", { class: "empty" }, `The chart could not be drawn: ${error.message}`));
+  }
+}
+
+function drawing(path) {
+  if (!drawings.has(path)) {
+    const loading = request(`api/chart?${new URLSearchParams({ bot, state: path })}`);
+    drawings.set(path, loading.then((data) => prepare(path, data)));
+    loading.catch(() => drawings.delete(path));
+  }
+  return drawings.get(path);
+}
+
+function prepare(path, data) {
+  const element = new DOMParser().parseFromString(data.svg, "image/svg+xml").documentElement;
+  const { width, height } = element.viewBox.baseVal;
+  element.setAttribute("width", width);
+  element.setAttribute("height", height);
+  for (const title of element.querySelectorAll("title")) title.remove();
+  for (const shape of element.querySelectorAll(".node > path, .cluster > path")) {
+    shape.style.setProperty("--own", shape.getAttribute("stroke"));
+  }
+  for (const [state, id] of Object.entries(data.states).reverse()) {
+    element.getElementById(id)?.setAttribute("data-state", state);
+  }
+  for (const id of Object.keys(data.folded)) element.getElementById(id).classList.add("folded");
+  return { ...data, path, element, width, height };
+}
+
+function light() {
+  const active = new Set(lit.active.map((path) => shown.states[path]));
+  const taken = new Set(lit.taken.map((key) => shown.transitions[key]));
+  for (const part of shown.element.querySelectorAll(".node, .cluster, .edge")) {
+    part.classList.toggle("active", active.has(part.id));
+    part.classList.toggle("taken", taken.has(part.id));
+  }
+}
+
+function showLevels(paths, current) {
+  show($("levels"), paths.map((path) =>
+    html("button", { "aria-pressed": path === current, "data-path": path, click: () => pin(path) },
+      path.split(".").at(-1) || "agent")));
+}
+
+function pin(path) {
+  pinned = path;
+  $("follow").setAttribute("aria-pressed", false);
+  following = true;
+  lightChart();
+}
+
+function follow(on) {
+  following = on;
+  $("follow").setAttribute("aria-pressed", on && pinned === null);
+}
+
+const fittingScale = () =>
+  Math.min(frame.clientWidth / shown.width, frame.clientHeight / shown.height, 1.3);
+
+/** Shows all of the diagram if that is legible, and otherwise the part that is lit. */
+function aim(gently) {
+  const leaf = shown.element.getElementById(shown.states[lit.active.at(-1)] ?? "");
+  const fits = fittingScale();
+  if (!leaf || fits >= 0.7 * LEGIBLE) return fit(gently);
+  const whole = shown.element.getBoundingClientRect();
+  const box = leaf.getBoundingClientRect();
+  const x = ((box.x + box.width / 2 - whole.x) / whole.width) * shown.width;
+  const y = ((box.y + box.height / 2 - whole.y) / whole.height) * shown.height;
+  const within = (spot, room) => spot > 0.15 * room && spot < 0.85 * room;
+  const inView = within(camera.x + x * camera.scale, frame.clientWidth) &&
+    within(camera.y + y * camera.scale, frame.clientHeight);
+  if (!gently || !inView || camera.scale !== LEGIBLE) centre(x, y, LEGIBLE, gently);
+}
+
+const fit = (gently) => centre(shown.width / 2, shown.height / 2, fittingScale(), gently);
+
+function centre(x, y, scale, gently) {
+  const offset = (spot, size, room) =>
+    size <= room ? (room - size) / 2 : Math.min(0, Math.max(room - size, room / 2 - spot));
+  move({
+    x: offset(x * scale, shown.width * scale, frame.clientWidth),
+    y: offset(y * scale, shown.height * scale, frame.clientHeight),
+    scale,
+  }, gently);
+}
+
+function move(to, gently) {
+  camera = to;
+  shown.element.classList.toggle("gliding", gently);
+  shown.element.style.transform = `translate(${to.x}px, ${to.y}px) scale(${to.scale})`;
+}
+
+function zoom(factor, x = frame.clientWidth / 2, y = frame.clientHeight / 2) {
+  if (!shown) return;
+  const scale = Math.min(3, Math.max(0.1, camera.scale * factor));
+  const growth = scale / camera.scale;
+  follow(false);
+  move({ x: x - (x - camera.x) * growth, y: y - (y - camera.y) * growth, scale }, false);
+}
+
+let dragged = 0;
+frame.addEventListener("pointerdown", () => (dragged = 0));
+frame.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
+  if (!shown || buttons !== 1 || (dragged += Math.hypot(movementX, movementY)) < 4) return;
+  follow(false);
+  move({ ...camera, x: camera.x + movementX, y: camera.y + movementY }, false);
+});
+frame.addEventListener("click", ({ target }) => {
+  const box = target.closest(".folded");
+  if (box && dragged < 4) pin(shown.folded[box.id]);
+});
+frame.addEventListener("wheel", (event) => {
+  if (!event.ctrlKey && !event.metaKey) return; // a plain wheel scrolls the page
+  event.preventDefault();
+  const corner = frame.getBoundingClientRect();
+  zoom(Math.exp(-event.deltaY / 300), event.clientX - corner.x, event.clientY - corner.y);
+}, { passive: false });
+$("zoom-in").addEventListener("click", () => zoom(1.25));
+$("zoom-out").addEventListener("click", () => zoom(0.8));
+$("fit").addEventListener("click", () => {
+  follow(false);
+  if (shown) fit(true);
+});
+$("follow").addEventListener("click", () => {
+  const wasOn = following && pinned === null;
+  pinned = wasOn ? (shown?.path ?? null) : null;
+  follow(!wasOn);
+  lightChart();
+});
+new ResizeObserver(() => shown && following && frame.clientWidth && aim(false)).observe(frame);
