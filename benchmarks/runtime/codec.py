@@ -5,19 +5,13 @@ Frames that the peer cannot read are left out, and both must give the same value
 """
 
 import importlib
-import os
 import random
-import shutil
 import statistics
-import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from types import ModuleType
 
-from platformdirs import user_cache_path
-
+from benchmarks.peers import install_python
 from hyperscape.codec import decode, encode
 from hyperscape.traces import read_trace
 
@@ -27,7 +21,8 @@ ROUNDS = 9
 
 
 def measure(quick: bool = False) -> dict[str, object]:
-    peer = _install_peer()
+    install_python(PEER)
+    peer = importlib.import_module("msgpackr")
     unpacker = peer.Unpacker()
 
     def theirs(frame: bytes) -> object:
@@ -79,16 +74,6 @@ def _without(undefined: object, value: object) -> object:
     if isinstance(value, list):
         return [_without(undefined, item) for item in value]
     return None if value is undefined else value
-
-
-def _install_peer() -> ModuleType:
-    folder = user_cache_path("hyperscape-hsm") / "benchmark-peers" / PEER
-    if not (folder / "msgpackr").is_dir():
-        uv = os.environ.get("UV") or shutil.which("uv")
-        pip = [uv, "pip"] if uv else [sys.executable, "-m", "pip"]
-        subprocess.run([*pip, "install", PEER, "--target", folder], check=True, stdout=sys.stderr)
-    sys.path.append(str(folder))
-    return importlib.import_module("msgpackr")
 
 
 def _recorded_frames() -> list[bytes]:
