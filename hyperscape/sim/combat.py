@@ -185,7 +185,8 @@ def _change_style(player: Player, request: Request) -> None:
     if new not in STYLES:
         player.tell(f"Invalid attack style: {new}", "error")
     elif new not in player.fighter.weapon.styles:
-        player.tell(f"The {new} style is not available for this weapon.", "warning")
+        refusal = f"{new.title()} style is not available for this weapon."
+        player.tell(f"{refusal} Available: {', '.join(player.fighter.weapon.styles)}", "warning")
     else:
         player.character.style = new
         send_style(player, "attackStyleChanged", canChange=False, cooldownRemaining=0)
