@@ -30,7 +30,7 @@ BOOKKEEPING = frozenset(
         "reset_tries",
     }
 )
-"""Actions and events that nearly every machine has. `--diff` lists a change to them all the same."""
+"""Actions and events that nearly every machine has. `--diff` still lists a change to them."""
 
 OVERVIEW = "overview"
 
@@ -45,6 +45,7 @@ _OTHER_MACHINES = {
     "deciding": "The only way to the model. The rules answer whenever it is absent, late or wrong.",
     "pace": "A tick every 10 s, or after a trigger three that are 2 s apart.",
     "connection": "Gets into the world, and back into it after any close that we did not ask for.",
+    "trying": "One attempt to log in and enter the world.",
     "choosing": "The short-circuit guards. The first that holds wins, and the model comes last.",
     "agent": "The regions that run side by side. The operator's pause outlasts a lost connection.",
     "vitals": "Eats when hurt, whatever else is going on.",
@@ -68,6 +69,7 @@ Generated from the chart by `hyperbot diagram --update`. Do not edit.
 | `Event [guard] / action` | A transition. Without an event, it fires as soon as its guard holds. |
 | `1.`, `2.` | The order in which transitions that compete are tried. |
 | `after 3 s since Event` | A deadline, which that event restarts. |
+| `↻ Event` inside a state | The state is left and entered again. |
 | Amber, «locked» | The state holds the action lock. |
 | Violet, «model» | The state calls the model. |
 | `name …` | A folded machine, which has its own diagram. |
@@ -97,8 +99,11 @@ def views(chart: Chart[Any]) -> dict[str, View]:
     found = {OVERVIEW: view("activity", _OVERVIEW_CAPTION, "arriving", actions=False)}
     for name, caption in (goals | _OTHER_MACHINES).items():
         found[name] = view(name, caption, *_OTHER_MACHINES)
-    found["connection"] = view("connection", _OTHER_MACHINES["connection"], "online", actions=False)
+    found["connection"] = view(
+        "connection", _OTHER_MACHINES["connection"], "trying", "online", actions=False
+    )
     found["connection"].options["unfold"] = [first["offline"]]
+    found["pace"].options["actions"] = False
     found["agent"] = view("agent", _OTHER_MACHINES["agent"], "pace", "vitals", "activity")
     return found
 

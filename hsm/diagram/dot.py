@@ -78,7 +78,9 @@ def _box_label(box: Box) -> str:
         tags = _escape(" ".join(f"«{tag}»" for tag in box.tags))
         rows.append(f'<td align="{align}"><font point-size="10">{tags}</font></td>')
     if box.rungs:
-        rows.append(f'<td align="left"><font point-size="11">{_left_aligned(box.rungs)}</font></td>')
+        rows.append(
+            f'<td align="left"><font point-size="11">{_left_aligned(box.rungs)}</font></td>'
+        )
     if box.lines:
         lines = _left_aligned(box.lines)
         rows.append(f'<td align="left"><font point-size="10" color="{FAINT}">{lines}</font></td>')

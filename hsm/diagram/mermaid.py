@@ -10,7 +10,7 @@ from hsm.diagram.shapes import MARK_COLOURS, Box, Style
 # All but plain words and a little punctuation; an underscore that Markdown would take for
 # emphasis; a numbered list; and "direction LR", which Mermaid obeys wherever it stands.
 _UNSAFE = re.compile(
-    r"[^\w ,./()|\[\]«»…→]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)](?= )|(?<=\[)\[|(?<=\])\(|"
+    r"[^\w ,./()|\[\]«»…→↻]|(?<![^\W_])_|_(?![^\W_])|(?<=\d)[.)](?= )|(?<=\[)\[|(?<=\])\(|"
     r"(?<=direction) ",
     re.IGNORECASE,
 )

@@ -17,9 +17,11 @@ from hsm.states import State
 from hsm.text import printable
 from hsm.transition import Transition
 
-LABEL_WIDTH = 38
+LABEL_WIDTH = 48
 LADDER = 8
 """The order of this many rivals is lost among their arrows, so their state lists them instead."""
+LOOP = "↻"
+"""Marks a state's way back into itself. As an arrow, its label would cover the others."""
 
 
 class Options(TypedDict, total=False):
@@ -152,9 +154,12 @@ class Diagram:
         source = self._boxes.get(path)
         hidden = source is not None and source.id != _id("s", path)
         if source and not transition["targets"] and not hidden:
-            if mark or self._options.get("actions", True):
-                source.lines += _wrap(" ".join(self._label(transition, mark)))
-                self._lists_a_change |= bool(mark)
+            if mark or self._effects(transition["do"], transition["raises"]):
+                self._list(source, transition, mark)
+            return source.id
+        is_loop = transition["targets"] == [path] and not hidden
+        if source and is_loop and not source.children and not self._is_rung(transition, source):
+            self._list(source, transition, mark, LOOP)
             return source.id
         drawn = []
         for target_path in transition["targets"]:
@@ -173,6 +178,10 @@ class Diagram:
             source.mark = source.mark or ("changed" if mark else None)
             return source.id
         return drawn[0] if drawn else None
+
+    def _list(self, box: Box, transition: TransitionOutline, mark: Mark | None, *sign: str) -> None:
+        box.lines += _wrap(" ".join([*sign, *self._label(transition, mark)]))
+        self._lists_a_change |= bool(mark)
 
     def _tail(self, source: Box, target: Box, transition: TransitionOutline) -> Box:
         """Where an arrow starts. It cannot run from a box's border to that box's inside."""
@@ -196,6 +205,8 @@ class Diagram:
             source.rungs.append(printable(f"{' '.join(parts)} → {target.title}"))
             arrow.rungs += [transition["order"] or 0] * (mark != "removed")
             parts = []
+        elif source.kind == "folded" and source.id != _id("s", transition["source"]):
+            parts[0] = f"{self._states[transition['source']]['name']}: {parts[0]}".strip()
         short = len(whole := " ".join(parts)) <= LABEL_WIDTH
         lines = _wrap(whole) if short else [line for part in parts for line in _wrap(part)]
         label = Label(lines, timed=transition["kind"] == "after")

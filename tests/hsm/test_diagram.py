@@ -101,8 +101,10 @@ def test_names_stay_text(name):
     guard.__name__ = guard.__doc__ = name
     root = State("root")
     state = root.state(name, tags={name})
-    state.on(A, when=guard, to=state)
-    assert texts(to_svg(root))[Diagram(root).id_of(state)] == [name, f"«{name}»"]
+    arrow = state.on(A, when=guard, to=root.state("other"))
+    diagram, drawn = Diagram(root), texts(to_svg(root))
+    assert drawn[diagram.id_of(state)] == [name, f"«{name}»"]
+    assert " ".join(drawn[diagram.id_of(arrow)]) == f"A [{name}]"
     [label] = re.findall(r'state "(.*)<br>«', to_mermaid(root))
     assert decoded(label) == name
     assert not re.search(r'["<>{}%`*$:;]|\[\[|\]\(|direction ', re.sub(r"#\d+;", "", label))
@@ -116,9 +118,9 @@ def test_control_characters_are_spelt_out():
 
 def test_the_guard_table_explains_the_guards_that_are_drawn():
     assert guard_table(CHART).splitlines()[2:] == [
-        "| paid | Enough has been put in. |",
-        "| sold_out | Nothing is left to sell. |",
         "| tagged(busy) | A state tagged busy is active. |",
+        "| sold_out | Nothing is left to sell. |",
+        "| paid | Enough has been put in. |",
     ]
     assert "may_retry" in guard_table(SERVING)
     assert guard_table(CHART.find("alarm")) == ""
