@@ -12,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from benchmarks.peers import install_python
+from benchmarks.runtime.figures import summary
 from hyperscape.codec import decode, encode
 from hyperscape.traces import read_trace
 
@@ -41,10 +42,8 @@ def measure(quick: bool = False) -> dict[str, object]:
         if list(decode(frame)) != _without(peer.UNDEFINED, theirs(frame)):
             raise RuntimeError(f"the decoders disagree on {frame.hex()}")
 
-    ratios = [our_rate / their_rate for our_rate, their_rate in rates]
     return {
-        "codec_vs_msgpackr_python": round(statistics.median(ratios), 2),
-        "codec_vs_msgpackr_python_spread": [round(min(ratios), 2), round(max(ratios), 2)],
+        **summary("codec_vs_msgpackr_python", [ours / peers for ours, peers in rates]),
         "codec_frames_per_second": round(statistics.median(rate for rate, _ in rates)),
         "msgpackr_python_frames_per_second": round(statistics.median(rate for _, rate in rates)),
         "codec_input": "recorded" if recorded else "generated",

@@ -1,9 +1,41 @@
-"""The other end of a measurement, in a process of its own."""
+"""Processes to measure, or to be the other end of a measurement."""
 
 import multiprocessing
+import os
+import subprocess
+import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+HYPERBOT = (sys.executable, "-m", "hyperbot")
+_MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_mb: float
+
+
+def run_hyperbot(*arguments: object) -> Cost:
+    return run(*HYPERBOT, *arguments)
+
+
+def run(*command: object) -> Cost:
+    """Runs a command to its end, which must be a success."""
+    words, started = list(map(str, command)), time.perf_counter()
+    with TemporaryFile("w+") as log, subprocess.Popen(words, stdout=log, stderr=log) as process:
+        _, status, used = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            raise RuntimeError(f"{' '.join(words)} failed:\n{log.read()[-2000:]}")
+    return Cost(seconds, used.ru_utime + used.ru_stime, used.ru_maxrss * _MAXRSS_BYTES / 1e6)
 
 
 @contextmanager
