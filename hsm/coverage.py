@@ -1,5 +1,6 @@
 """Which states and transitions some machines have been through."""
 
+from collections.abc import Iterable
 from typing import Generic
 
 from hsm.callbacks import C
@@ -11,10 +12,15 @@ from hsm.transition import Transition
 
 
 class Coverage(Generic[C]):
-    """An observer. Give the same one to every machine of a test run."""
+    """An observer. Give the same one to every machine of a test run.
 
-    def __init__(self, chart: Chart[C]) -> None:
+    It reports on the whole chart, or on some `states` and the transitions that leave them.
+    """
+
+    def __init__(self, chart: Chart[C], states: Iterable[State[C]] | None = None) -> None:
         self.chart = chart
+        self.states = chart.states if states is None else tuple(states)
+        self.transitions = tuple(t for state in self.states for t in state.transitions)
         self._states: set[State[C]] = set()
         self._transitions: set[Transition[C]] = set()
 
@@ -24,16 +30,20 @@ class Coverage(Generic[C]):
 
     @property
     def missed_states(self) -> list[State[C]]:
-        return [state for state in self.chart.states if state not in self._states]
+        return [state for state in self.states if state not in self._states]
 
     @property
     def missed_transitions(self) -> list[Transition[C]]:
-        return [t for t in self.chart.transitions if t not in self._transitions]
+        return [t for t in self.transitions if t not in self._transitions]
+
+    def __repr__(self) -> str:
+        return f"<Coverage of {str(self).splitlines()[0]}>"
 
     def __str__(self) -> str:
+        states, transitions = len(self.states), len(self.transitions)
         lines = [
-            f"{len(self._states)} of {len(self.chart.states)} states, "
-            f"{len(self._transitions)} of {len(self.chart.transitions)} transitions",
+            f"{states - len(self.missed_states)} of {states} states, "
+            f"{transitions - len(self.missed_transitions)} of {transitions} transitions",
             *(f"  {state.declared}: never entered {state}" for state in self.missed_states),
             *(f"  {t.declared}: never took {t}" for t in self.missed_transitions),
         ]

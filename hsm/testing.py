@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterable
 from typing import Generic, TypeAlias
 
 import attrs
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from hsm.callbacks import C, first_line
 from hsm.chart import Chart
@@ -14,6 +12,16 @@ from hsm.coverage import Coverage
 from hsm.machine import Machine
 from hsm.plan import Step
 from hsm.text import printable
+from hsm.transition import Transition
+
+try:
+    from hypothesis import given, settings
+    from hypothesis import strategies as st
+except ModuleNotFoundError as error:
+    raise ImportError(
+        "property tests need Hypothesis, from the testing extra: "
+        "run pip install '.[testing]' in a clone of hyperscape-hsm"
+    ) from error
 
 __all__ = [
     "Coverage",
@@ -91,7 +99,8 @@ class Trial(Generic[C]):
         self.machine = machine
         self._invariants = tuple(invariants)
         self._send, self._advance = send or machine.send, advance or machine.advance
-        self._entries: list[tuple[float, object]] = []
+        self.entries: list[tuple[float, object]] = []
+        """Each event, transition and note, with its time."""
         self._observer, machine.observer = machine.observer, self._observe
         self.note(f"start in {', '.join(map(str, machine.leaves))}")
         self._check(lambda: None)
@@ -106,7 +115,7 @@ class Trial(Generic[C]):
                 self.advance(max(self.machine.now, self.machine.next_deadline - item.early_by))
 
     def send(self, event: object) -> None:
-        self.note(f"{type(event).__name__}()" if type(event).__repr__ is object.__repr__ else event)
+        self.note(event)
         self._check(lambda: self._send(event))
 
     def advance(self, now: float) -> None:
@@ -118,18 +127,20 @@ class Trial(Generic[C]):
 
     def note(self, entry: object) -> None:
         """Adds a line of the caller's own to the timeline."""
-        self._entries.append((self.machine.now, entry))
+        self.entries.append((self.machine.now, entry))
 
     @property
     def timeline(self) -> str:
-        lines = [f"{time:8.3f} s  {entry}" for time, entry in self._entries[-TIMELINE_LINES:]]
-        if (skipped := len(self._entries) - len(lines)) > 0:
+        lines = [
+            f"{time:8.3f} s  {_spell(entry)}" for time, entry in self.entries[-TIMELINE_LINES:]
+        ]
+        if (skipped := len(self.entries) - len(lines)) > 0:
             lines.insert(0, f"({skipped} earlier lines)")
         return "\n".join(map(printable, lines))
 
     def _observe(self, step: Step[C], event: object) -> None:
         for transition in step.transitions:
-            self.note(f"  {transition}")
+            self.note(transition)
         if self._observer:
             self._observer(step, event)
 
@@ -148,6 +159,12 @@ class Trial(Generic[C]):
                 reason = f": {error}" if str(error) else ""
                 message = f"{name} broke at {self.machine.now:g} s{reason}\n{self.timeline}"
                 raise InvariantError(message) from error
+
+
+def _spell(entry: object) -> str:
+    if isinstance(entry, Transition):
+        return f"  {entry}"
+    return f"{type(entry).__name__}()" if type(entry).__repr__ is object.__repr__ else str(entry)
 
 
 def explore(

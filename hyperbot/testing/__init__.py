@@ -1,17 +1,16 @@
-"""Property tests for the agent and for goals of your own.
+"""Property tests for the agent and for goals of your own. See docs/testing.md.
 
-The names here are loaded on first use, so that `hyperbot.testing.invariants` can be imported
-without Hypothesis. For the rest, install the `testing` extra.
+The names here need the `testing` extra. They are loaded on first use, so that
+`hyperbot.testing.invariants` can be imported without Hypothesis.
 """
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from hyperbot.testing.moves import Give, Lose, Mishap, Repeat, Reply, Serve, ServeUntil, Start
-    from hyperbot.testing.properties import AgentStateMachine, check_agent, never_taken
-    from hyperbot.testing.trial import AgentTrial, BreachError
+    from hyperbot.testing.api import *  # noqa: F403
 
+# ruff: noqa: F405
 __all__ = [
     "AgentStateMachine",
     "AgentTrial",
@@ -21,16 +20,21 @@ __all__ = [
     "Mishap",
     "Repeat",
     "Reply",
+    "Scenario",
     "Serve",
     "ServeUntil",
+    "Stall",
     "Start",
+    "UntilDeadline",
+    "Wait",
     "check_agent",
-    "never_taken",
+    "check_goal",
+    "sweep",
 ]
 
+if not TYPE_CHECKING:
 
-def __getattr__(name: str) -> object:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (import_module(f"{__name__}.{part}") for part in ("moves", "trial", "properties"))
-    return next(getattr(module, name) for module in modules if hasattr(module, name))
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module("hyperbot.testing.api"), name)

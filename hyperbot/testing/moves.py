@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from enum import Enum, auto
 
-from attrs import field, fields, frozen
+from attrs import field, frozen
 
 from hyperscape.facts import TOOLS
 from states import Settings
@@ -11,7 +11,7 @@ from states import Settings
 STARTER_TOOLS = {tool.id: 1 for tool in TOOLS.values() if not tool.tier}
 
 
-@frozen(kw_only=True, repr=False)
+@frozen(kw_only=True)
 class Start:
     """The character and the world that a trial begins with."""
 
@@ -31,25 +31,26 @@ class Start:
     is_new: bool = False
     """Whether the account has yet to make its character."""
 
-    def __repr__(self) -> str:
-        values = ((f.name, getattr(self, f.name)) for f in fields(Start))
-        unusual = (f"{name}={v!r}" for name, v in values if v != getattr(Start(), name))
-        return f"Start({', '.join(unusual)})"
-
 
 @frozen
 class Serve:
     """The stand-in server cooperates for so many beats: a packet, or a wait if it has none."""
 
     beats: int = 1
+    until: str | None = None
+    """It stops sooner if the agent's state contains this text."""
 
 
 @frozen
 class ServeUntil:
-    """It cooperates until the agent's state contains this text, for so many beats at most."""
+    """It cooperates until the agent's state contains this text. It is an error if it never does."""
 
     state: str
-    beats: int = 400
+
+
+@frozen
+class Stall:
+    """Nothing arrives until a deadline has moved the agent on."""
 
 
 @frozen
@@ -74,12 +75,7 @@ class Give:
     count: int = 1
 
 
-class Named(Enum):
-    def __repr__(self) -> str:
-        return str(self)
-
-
-class Reply(Named):
+class Reply(Enum):
     """The model answers the latest question, whether or not that is still in flight."""
 
     OFFERED = auto()
@@ -90,7 +86,7 @@ class Reply(Named):
     FAILED = auto()
 
 
-class Mishap(Named):
+class Mishap(Enum):
     """Something happens in the stand-in's world."""
 
     AMBUSH = auto()  # by a mob that can be beaten
@@ -99,7 +95,11 @@ class Mishap(Named):
     DEATH = auto()
     TELEPORT = auto()
     DEPLETION = auto()  # of the resource being worked
+    RESPAWN = auto()  # of every resource and mob
+    DRIFT = auto()  # of the resource being worked, to another tile
+    REFUSAL = auto()  # to go on with the gathering, the bank or the store
     REMOVAL = auto()  # of whatever was last asked for
     EARLIER_MOVE_ENDS = auto()
     STRANGERS_MOVE_ENDS = auto()
+    DAWDLE = auto()  # steps come, and lead nowhere
     WALL = auto()  # walks are ignored from now on, or no longer

@@ -6,6 +6,7 @@ beats, and to carry on whatever a script has done to the conversation.
 
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
+from itertools import cycle
 
 from attrs import astuple
 
@@ -21,6 +22,8 @@ from hyperscape.view.quests import COMPLETED, IN_PROGRESS, READY
 ME = "hero"
 LONGEST_PATH = 30
 FULL_HEALTH = 10
+YIELD = 4
+"""Items from one tree or fishing spot."""
 
 TOWN = (
     Entity("bank", "bank", Tile(6, 0)),
@@ -96,12 +99,25 @@ class StandIn:
                 self._teleport(Tile(-30, 30))
             case Mishap.DEPLETION:
                 self._say(p.ResourceChanged(self._target, depleted=True))
+            case Mishap.RESPAWN:
+                for entity in self._entities.values():
+                    if entity.type == "resource":
+                        self._say(p.ResourceChanged(entity.id, depleted=False))
+                    elif entity.type == "mob":
+                        self._say(p.EntityModified(entity.id, health=entity.health))
+            case Mishap.DRIFT:
+                self._say(p.SpotMoved(self._target, self._beside))
+            case Mishap.REFUSAL:
+                self._say(p.Notice(Meaning.UNQUALIFIED, ""))
+                self._say(*(p.InterfaceClosed(it, "too far") for it in ("bank", "store")))
             case Mishap.REMOVAL:
                 self._remove(self._target)
             case Mishap.EARLIER_MOVE_ENDS:
-                self.outbox.appendleft(p.MoveEnded(ME, self._sequence - 1, self._tile))
+                self._say(p.MoveEnded(ME, self._sequence - 1, self._tile))
             case Mishap.STRANGERS_MOVE_ENDS:
-                self.outbox.appendleft(p.MoveEnded("stranger", self._sequence, self._tile))
+                self._say(p.MoveEnded("stranger", self._sequence, self._tile))
+            case Mishap.DAWDLE:
+                self.work = self._dawdle()
             case Mishap.WALL:
                 self._is_walled_in = not self._is_walled_in
 
@@ -163,6 +179,7 @@ class StandIn:
                 self.give({item: -1})
                 self._award(skill, xp)
             case r.PickUp(entity) if entity in self._entities:
+                self._target = entity
                 self.give({self._entities[entity].kind: 1})
                 self._remove(entity)
             case r.LootGravestone(stone):
@@ -203,10 +220,15 @@ class StandIn:
         self._tile = start.toward(to, steps)
         self._say(p.MoveEnded(ME, self._sequence, self._tile))
 
+    def _dawdle(self) -> Work:
+        for tile in cycle((self._beside, self._tile)):
+            self._say(p.MoveStepped(ME, self._sequence, tile))
+            yield
+
     def _gather(self, entity: Entity) -> Work:
         resource = RESOURCES[entity.kind]
         self._say(p.Notice(Meaning.GATHER_STARTED, ""))
-        for _ in range(1 if resource.depletion == 1 else 4):
+        for _ in range(1 if resource.depletion == 1 else YIELD):
             yield
             if not self._room:
                 self._say(p.Notice(Meaning.BAG_FULL, ""))
@@ -214,8 +236,6 @@ class StandIn:
             self._say(p.Notice(Meaning.GATHER_HIT, ""))
             self._produce(resource.item, {}, resource.skill, resource.xp)
         self._say(p.ResourceChanged(entity.id, depleted=True))
-        yield
-        self._say(p.ResourceChanged(entity.id, depleted=False))
 
     def _make(self, product: str, count: int) -> Work:
         recipe = RECIPES.get(product)

@@ -13,6 +13,7 @@ from states import Goal, Settings
 from states.messages import Cancel, Disconnected, Hurry, Order, Pause, Resume
 
 _one_of = st.sampled_from
+_mostly = _one_of([True, True, False])
 _small = st.integers(0, 4)
 _statuses = _one_of([NOT_STARTED, COMPLETED, IN_PROGRESS, READY])
 _quests = _one_of([*QUESTS, "unheard_of"])
@@ -65,9 +66,7 @@ def starts() -> st.SearchStrategy[Start]:
     kinds = _one_of(["bank", "npc", "resource", "mob", "range", "tree_normal"])
     return st.builds(
         Start,
-        settings=st.builds(
-            Settings, has_chooser=st.booleans(), autonomy=_one_of([True, True, False])
-        ),
+        settings=st.builds(Settings, has_chooser=_mostly, autonomy=_mostly),
         tools=_one_of([STARTER_TOOLS, STARTER_TOOLS, {}, {"bronze_hatchet": 1}]),
         bag=_one_of([{}, {"logs": 17}]) | stock,
         bank=stock,

@@ -7,8 +7,20 @@ from collections.abc import Iterable
 from hsm import Chart, Observer, Step
 from hsm.testing import InvariantError, Trial, UntilDeadline
 from hyperbot.testing.invariants import PROMISES, Breach, Monitor, Promise
-from hyperbot.testing.moves import Give, Lose, Mishap, Repeat, Reply, Serve, ServeUntil, Start
+from hyperbot.testing.invariants.lock import LOCK_LIMIT
+from hyperbot.testing.moves import (
+    Give,
+    Lose,
+    Mishap,
+    Repeat,
+    Reply,
+    Serve,
+    ServeUntil,
+    Stall,
+    Start,
+)
 from hyperbot.testing.stand_in import StandIn
+from hyperbot.testing.timeline import Line, source, tell
 from hyperscape.facts import TICK
 from hyperscape.pacing import Pacer
 from hyperscape.packets import Packet
@@ -18,7 +30,7 @@ from states import Command, Mind
 from states.messages import Answer, Answered, Ask, Connect, Disconnect, Question
 
 REMEMBERED_PACKETS = 30
-WIDEST_LINE = 150
+MOST_BEATS = 1_000
 
 
 class BreachError(InvariantError):
@@ -40,14 +52,19 @@ class AgentTrial(Trial[Mind]):
         promises: Iterable[type[Promise]] = PROMISES,
         observer: Observer[Mind] | None = None,
     ) -> None:
-        start = start or Start()
+        self.start = start = start or Start()
+        self.script: list[object] = []
+        """The moves so far. From the same `start`, they lead here again."""
+        self.sent: list[Command] = []
         self.agent = agent = Agent(start.settings, chart=chart, observer=observer)
         self.server = StandIn(start)
         self._monitor, self._pacer = Monitor(promises), Pacer()
         self._delivered: deque[Packet] = deque(maxlen=REMEMBERED_PACKETS)
         self._question = Question(0, (), "")
+        self._state, self._moves_made = "", 0
 
         def observe(step: Step[Mind], event: object) -> None:
+            self._moves_made += step.leaves[-1] in step.entered
             self._monitor.on_step(step, event, agent.mind.now)
             if observer:
                 observer(step, event)
@@ -61,55 +78,82 @@ class AgentTrial(Trial[Mind]):
     def play(self, script: Iterable[object]) -> None:
         for move in script:
             match move:
-                case Serve(beats) | Lose(beats):
-                    for _ in range(beats):
-                        self._beat(is_lost=isinstance(move, Lose))
-                case ServeUntil(state, beats):
-                    for _ in range(beats):
-                        if state in self.agent.state:
-                            break
-                        self._beat()
-                case Repeat(back):
-                    if self._delivered:
-                        self.send(self._delivered[-1 - back % len(self._delivered)])
-                case Give() | Mishap():
-                    self._befall(move)
-                case Reply():
-                    self.send(_answer(move, self._question))
+                case Serve(beats, until):
+                    self._serve(beats, until)
+                case ServeUntil(state):
+                    self._serve(MOST_BEATS, state)
+                    if state not in self.agent.state:
+                        raise AssertionError(f"the agent never got to {state!r}\n{self.timeline}")
                 case _:
-                    super().play([move])
+                    self.script.append(move)
+                    self.note(Line("script", move))
+                    self._upset(move)
 
     @property
     def timeline(self) -> str:
-        text = super().timeline
-        for region in ("connection.", "online.", "activity.", "busy."):
-            text = text.replace(f" {region}", " ")
-        return "\n".join(line[:WIDEST_LINE] for line in text.splitlines())
+        script = ", ".join(map(source, self.script))
+        return f"\n{tell(self.entries)}\n\nstart = {source(self.start)}\nscript = [{script}]"
 
-    def _beat(self, *, is_lost: bool = False) -> None:
+    def _serve(self, beats: int, until: str | None) -> None:
+        for _ in range(beats):
+            if until is not None and until in self.agent.state:
+                return
+            last = self.script[-1] if self.script else None
+            if isinstance(last, Serve):
+                self.script[-1] = Serve(last.beats + 1)
+            else:
+                self.script.append(Serve())
+            if packet := self._beat():
+                self._deliver(packet)
+
+    def _upset(self, move: object) -> None:
+        match move:
+            case Lose(beats):
+                for packet in filter(None, (self._beat() for _ in range(beats))):
+                    self.note(Line("misses", packet))
+            case Stall():
+                moves, end = self._moves_made, self.machine.now + LOCK_LIMIT
+                while self._moves_made == moves and self.machine.now <= end:
+                    self.advance(min(self.machine.next_deadline, end + TICK))
+            case Repeat(back):
+                if self._delivered:
+                    self._tell(self._delivered[-1 - back % len(self._delivered)])
+            case Give() | Mishap():
+                self._befall(move)
+            case Reply():
+                self._tell(_answer(move, self._question))
+            case _:
+                super().play([move])
+
+    def _beat(self) -> Packet | None:
+        """The server's next packet. With none ready, its next tick; when idle, our next timer."""
         server = self.server
         if not server.outbox:
             if next(server.work, "idle") == "idle" and not server.outbox:
                 super().play([UntilDeadline()])
-                return
+                return None
             self.advance(self.machine.now + TICK)
-        if server.outbox and is_lost:
-            self.note(f"lost: {server.outbox.popleft()}")
-        elif server.outbox:
-            self._deliver(server.outbox.popleft())
+        return server.outbox.popleft() if server.outbox else None
 
     def _befall(self, move: Give | Mishap) -> None:
         """Its news overtakes whatever the server has yet to deliver."""
         server = self.server
         delayed, server.outbox = server.outbox, deque()
-        server.suffer(move) if isinstance(move, Mishap) else server.give({move.item: move.count})
+        if isinstance(move, Mishap):
+            server.suffer(move)
+        else:
+            server.give({move.item: move.count})
         news, server.outbox = server.outbox, delayed
         for packet in news:
             self._deliver(packet)
 
     def _deliver(self, packet: Packet) -> None:
         self._delivered.append(packet)
-        self.send(packet)
+        self._tell(packet)
+
+    def _tell(self, message: object) -> None:
+        self.note(Line("gets", message))
+        self.send(message)
 
     def _handle(self, message: object) -> None:
         self._carry_out(message, self.agent.handle(message, self.machine.now))
@@ -122,8 +166,12 @@ class AgentTrial(Trial[Mind]):
     def _carry_out(self, message: object | None, commands: Iterable[Command]) -> None:
         now, commands = self.machine.now, tuple(commands)
         self._monitor.on_input(message, now, commands)
+        if self.agent.state != self._state:
+            self._state = self.agent.state
+            self.note(Line("enters", self._state + ", locked" * self.agent.locked))
         for command in commands:
-            self.note(_Sent(command))
+            self.sent.append(command)
+            self.note(Line("sends", command))
             match command:
                 case Request():
                     # The stand-in need not wait for the pacer: a script delays its replies at will.
@@ -144,16 +192,6 @@ class AgentTrial(Trial[Mind]):
     def _release(self, now: float) -> None:
         for request in self._pacer.due(now):
             self._monitor.on_departure(type(request), now)
-
-
-class _Sent:
-    """A line of the timeline, which is only spelt out if the trial fails."""
-
-    def __init__(self, command: Command) -> None:
-        self._command = command
-
-    def __str__(self) -> str:
-        return f"  => {self._command}"
 
 
 def _answer(reply: Reply, question: Question) -> Answered:
