@@ -2,31 +2,21 @@
 
 import logging
 import math
-import ssl
 import time
 from collections.abc import Awaitable, Callable, Iterable
-from functools import cache
 
 import trio
-from trio_websocket import (
-    ConnectionClosed,
-    ConnectionRejected,
-    WebSocketConnection,
-    open_websocket_url,
-)
+from trio_websocket import ConnectionClosed, WebSocketConnection
 
 from hyperbot.config import ServerUrl
 from hyperbot.session import Effect, Session
-from hyperscape.codec import MAX_FRAME_BYTES
+from hyperbot.sockets import explain, open_socket
 from states.messages import Answer, Answered, Ask, CancelAsk, Connect, Disconnect, Question
 
 Chooser = Callable[[Question], Awaitable[Answer]]
 
-CONNECT_LIMIT = 15.0
-GOODBYE_LIMIT = 0.1
 MAX_UNSENT = 1024
 """Frames. A server that leaves this many unread is not listening."""
-SOCKET_OPTIONS = {"max_message_size": MAX_FRAME_BYTES, "receive_buffer_size": 16 * 1024}
 
 _log = logging.getLogger(__name__)
 
@@ -131,23 +121,12 @@ class Driver:
     ) -> None:
         with link:
             try:
-                async with (
-                    open_websocket_url(
-                        self._session.address(self._server.whole),
-                        _tls() if self._server.public.startswith("wss:") else None,
-                        connect_timeout=CONNECT_LIMIT,
-                        **SOCKET_OPTIONS,  # type: ignore[arg-type]
-                    ) as socket,
-                    trio.open_nursery() as halves,
-                ):
+                address = self._session.address(self._server.whole)
+                async with open_socket(address) as socket, trio.open_nursery() as halves:
                     halves.start_soon(_write, socket, unsent)
-                    try:
-                        await self._read(link, socket)
-                    finally:
-                        with trio.CancelScope(relative_deadline=GOODBYE_LIMIT, shield=True):
-                            await socket.aclose()
+                    await self._read(link, socket)
             except Exception as error:
-                self._lose(link, f"cannot reach {self._server}: {_cause(error)}")
+                self._lose(link, f"cannot reach {self._server}: {explain(error)}")
 
     async def _read(self, link: trio.CancelScope, socket: WebSocketConnection) -> None:
         session, now = self._session, self._clock.now
@@ -191,24 +170,3 @@ async def _write(socket: WebSocketConnection, unsent: trio.MemoryReceiveChannel[
             await socket.send_message(await unsent.receive())
     except ConnectionClosed:
         pass  # the reader hears of it too
-
-
-@cache
-def _tls() -> ssl.SSLContext:
-    """It verifies certificates and host names. Loading the roots is slow, so bots share it."""
-    return ssl.create_default_context()
-
-
-def _cause(error: BaseException) -> str:
-    """In our own words, since a library's may quote the URL and with it the token."""
-    if isinstance(error, BaseExceptionGroup):
-        return _cause(error.exceptions[0])
-    if isinstance(error, ConnectionRejected):
-        return f"it answered HTTP {error.status_code}, not as a WebSocket"
-    if isinstance(error, ssl.SSLCertVerificationError):
-        return f"its certificate is not trusted ({error.verify_message})"
-    if error.__cause__:
-        return _cause(error.__cause__)
-    if isinstance(error, OSError) and error.strerror:
-        return error.strerror.rpartition(": ")[2].lower()
-    return "it did not answer" if "Timeout" in type(error).__name__ else type(error).__name__

@@ -1,18 +1,15 @@
 """The simulator on a real WebSocket, in real time."""
 
+import logging
 from contextlib import suppress
-from urllib.parse import parse_qs, urlsplit
+from urllib.parse import parse_qs
 
 import trio
-from trio_websocket import (
-    ConnectionClosed,
-    WebSocketConnection,
-    WebSocketRequest,
-    WebSocketServer,
-)
+from trio_websocket import ConnectionClosed, WebSocketConnection, wrap_server_stream
 
 from hyperbot.driver import Clock
 from hyperbot.errors import ConfigError
+from hyperbot.sockets import CONNECT_LIMIT, explain
 from hyperscape.codec import MAX_FRAME_BYTES
 from hyperscape.sim import Hangup, SimServer
 
@@ -21,6 +18,8 @@ MAX_UNSENT = 20_000
 """Frames. A client that falls this far behind is dropped."""
 _BROKEN = 1006
 _ROUNDING = 1e-6  # an alarm can ring this much early
+
+_log = logging.getLogger(__name__)
 
 
 async def serve(
@@ -35,10 +34,9 @@ async def serve(
     except OSError as error:
         raise ConfigError(f"cannot listen on port {port}: {error.strerror}") from None
     switchboard = _Switchboard(server)
-    sockets = WebSocketServer(switchboard.answer, listeners, max_message_size=MAX_FRAME_BYTES)
     async with trio.open_nursery() as nursery:
-        await nursery.start(sockets.run)
-        task_status.started(f"ws://{HOST}:{sockets.port}/ws")
+        await nursery.start(trio.serve_listeners, switchboard.answer, listeners)
+        task_status.started(f"ws://{HOST}:{listeners[0].socket.getsockname()[1]}/ws")
         await switchboard.keep_time()
 
 
@@ -61,14 +59,24 @@ class _Switchboard:
                     except trio.WouldBlock:
                         line[1].cancel()
 
-    async def answer(self, request: WebSocketRequest) -> None:
-        target = urlsplit(request.path)
-        with suppress(ConnectionClosed):
-            if target.path != "/ws":
-                await request.reject(404)
-            else:
-                token = parse_qs(target.query).get("authToken", [None])[0]
-                await self._converse(await request.accept(), token)
+    async def answer(self, stream: trio.SocketStream) -> None:
+        """The library's own server would let one client's fault end them all."""
+        try:
+            async with trio.open_nursery() as nursery:
+                with trio.fail_after(CONNECT_LIMIT):
+                    request = await wrap_server_stream(
+                        nursery, stream, max_message_size=MAX_FRAME_BYTES
+                    )
+                path, _, query = request.path.partition("?")
+                with suppress(ConnectionClosed):
+                    if path == "/ws":
+                        token = parse_qs(query).get("authToken", [None])[0]
+                        await self._converse(await request.accept(), token)
+                    else:
+                        await request.reject(404)
+                nursery.cancel_scope.cancel()
+        except Exception as error:
+            _log.warning("a client was dropped: %s", explain(error))
 
     async def _converse(self, socket: WebSocketConnection, token: str | None) -> None:
         link = self._server.connect(token, self._clock.now())

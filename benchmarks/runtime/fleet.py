@@ -22,7 +22,7 @@ from benchmarks.peers import install_python
 from benchmarks.runtime.figures import summary
 from benchmarks.runtime.processes import HYPERBOT, beside
 from benchmarks.runtime.worlds import ALONE, TWIN, Worlds
-from hyperbot.driver import SOCKET_OPTIONS
+from hyperbot.sockets import SOCKET_OPTIONS
 
 PSUTIL = "psutil==7.0.0"
 WINDOWS = 5
