@@ -6,7 +6,7 @@ import importlib
 import json
 import sys
 
-NAMES = ("engine", "soak", "agent", "runtime")
+NAMES = ("engine", "soak", "agent", "runtime", "deciding")
 
 
 def main() -> None:

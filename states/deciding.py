@@ -12,6 +12,7 @@ CONSULTS_MODEL = "model"
 """The tag of the one state that asks."""
 LONGEST_PLAN = 3
 HOUR = 3600.0
+NOT_OFFERED = "the model chose a goal that was not offered"
 
 
 def decide(name: str = "deciding", *, offers: Callable[[Mind], Iterable[Offer]]) -> Task:
@@ -100,7 +101,7 @@ def adopt_plan(mind: Mind, answered: Answered) -> None:
 
 def overrule(mind: Mind, answered: Answered) -> None:
     answer = answered.answer
-    why = "the model chose a goal that was not offered" if answer.plan else answer.reason
+    why = NOT_OFFERED if answer.plan else answer.reason
     _account(mind, Decider.RULES, _take_best(mind), why, answered)
 
 
@@ -133,4 +134,6 @@ def _take_best(mind: Mind) -> str:
 def _account(mind: Mind, by: Decider, choice: str, why: str, answered: Answered | None) -> None:
     call = mind.calls[-1]
     calls, call.tokens = (answered.answer.calls, answered.answer.tokens) if answered else (1, 0)
+    if not calls:  # an open breaker costs nothing, so it spends none of the budget
+        mind.calls.pop()
     mind.send(Decided(by, choice, why, calls, call.tokens, mind.now - call.time, call.question.id))

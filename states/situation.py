@@ -47,7 +47,7 @@ def fullness(used: int) -> str:
 
 def _skills(world: WorldView) -> str:
     trained = [f"{skill} {world.level(skill)}" for skill in SKILLS if world.level(skill) > 1]
-    return ", ".join(trained) or "all 1"
+    return ", ".join((*trained, "others 1"))
 
 
 def _inventory(world: WorldView) -> str:

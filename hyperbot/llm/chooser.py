@@ -1,7 +1,9 @@
 """Keeps a model out of the bot's way: a deadline, a breaker, and words that are safe to show."""
 
 import logging
+import math
 import re
+import time
 from collections.abc import Awaitable, Callable
 
 import trio
@@ -29,22 +31,28 @@ class ModelChooser:
     ) -> None:
         self._endpoint, self._ask, self._deadline = endpoint, ask, deadline
         self._breaker = Breaker(deadline)
+        self._clock_offset = -math.inf
         self._latest_problem = ""
         self._reported: set[str] = set()
 
     async def __call__(self, question: Question) -> Answer:
-        if not self._breaker.admit(question.time):
+        # A simulated bot's clock races ahead, and bots that were started apart disagree.
+        self._clock_offset = max(self._clock_offset, question.time - time.monotonic())
+        started = self._now()
+        if not self._breaker.admit(started):
             return Answer((), f"the model is left alone for now: {self._latest_problem}", calls=0)
-        started = trio.current_time()
         outcome: Answer | Failure = Failure(f"the model did not answer in {self._deadline:g} s")
         with trio.move_on_after(self._deadline):
             outcome = await self._ask(question)
         if isinstance(outcome, Answer):
-            self._breaker.succeeded(question.time)
+            self._breaker.succeeded(started)
             return evolve(outcome, reason=self._safe(outcome.reason))
-        ended = question.time + trio.current_time() - started
-        self._breaker.failed(question.time, ended, outcome.retry_after)
+        self._breaker.failed(started, self._now(), outcome.retry_after)
         return Answer((), self._report(outcome), outcome.tokens)
+
+    def _now(self) -> float:
+        """The breaker's time: the furthest that any bot's clock has been, plus real time since."""
+        return time.monotonic() + self._clock_offset
 
     def _report(self, failure: Failure) -> str:
         problem, detail = failure.problem, self._safe(failure.detail)

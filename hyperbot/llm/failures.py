@@ -32,7 +32,7 @@ def http_failure(
     if status in (402, 403):
         return Failure(f"{host} denies access (HTTP {status})", detail, LONGEST_PAUSE)
     if status == 404:
-        problem = f"{endpoint.url} does not know the model {endpoint.model} (HTTP 404)"
+        problem = f"there is no model {endpoint.model} at {endpoint.url} (HTTP 404)"
         return Failure(problem, detail, LONGEST_PAUSE)
     problem = "is limiting requests" if status == 429 else "gave an error"
     return Failure(f"{host} {problem} (HTTP {status})", detail, _retry_after(headers))

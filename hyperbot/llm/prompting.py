@@ -7,7 +7,7 @@ from states.messages import Question
 INSTRUCTIONS = (
     f"Plan an RPG character's next hour: up to {LONGEST_PLAN} offers in order. "
     "Obey any directive; else favour quests, XP and safety. "
-    "Reply in JSON with a short reason and the plan's ids."
+    "Reply in JSON with keys reason (brief) and plan (offer ids)."
 )
 
 

@@ -1,7 +1,7 @@
 """The HTTP client under the SDKs, which decides what may leave and how much may come back."""
 
-import ssl
 from collections.abc import AsyncIterator
+from functools import cache
 
 import httpx2
 
@@ -11,13 +11,14 @@ LARGEST_REPLY = 1 << 20
 _PLAIN_HEADERS = frozenset(
     ("host", "accept", "content-type", "content-length", "user-agent", "anthropic-version")
 )
+_tls = cache(httpx2.create_ssl_context)  # loading the roots is slow
 
 
 class OversizedReplyError(Exception):
     pass
 
 
-def http_client(endpoint: Endpoint, tls: ssl.SSLContext) -> httpx2.AsyncClient:
+def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
     async def keep_secrets(request: httpx2.Request) -> None:
         # The SDKs add headers from the environment, which are meant for their makers alone.
         if not endpoint.is_official:
@@ -28,15 +29,19 @@ def http_client(endpoint: Endpoint, tls: ssl.SSLContext) -> httpx2.AsyncClient:
         elif endpoint.key:
             request.headers["authorization"] = f"Bearer {endpoint.key}"
 
+    async def refuse_compression(request: httpx2.Request) -> None:
+        request.headers["accept-encoding"] = "identity"
+
     async def limit_size(response: httpx2.Response) -> None:
+        response.headers.pop("content-encoding", None)  # unpacked, it could be of any size
         assert isinstance(response.stream, httpx2.AsyncByteStream)
         response.stream = _Limited(response.stream)
 
     return httpx2.AsyncClient(
-        verify=tls,
+        verify=_tls(),
         timeout=None,  # the chooser has one deadline for the whole call
         follow_redirects=False,  # a redirect would take the key to another host
-        event_hooks={"request": [keep_secrets], "response": [limit_size]},
+        event_hooks={"request": [keep_secrets, refuse_compression], "response": [limit_size]},
     )
 
 

@@ -31,7 +31,7 @@ def offered(game):
 
 
 def finish_level(game, skill):
-    game.until(lambda: game.score.xp[skill] and game.agent.goal.goal.skill == skill)
+    game.until(lambda: game.score.xp[skill])
     game.character.xp = {skill: 200_000}
 
 
@@ -183,6 +183,14 @@ def test_the_rules_answer_once_the_hours_budget_is_spent(budget):
     game.until(lambda: len(choices(game)) == 2, within=60)
     assert choices(game)[1].reason == "the hour's budget is spent"
     assert len(game.sent(Ask)) == 1
+
+
+def test_a_question_that_cost_no_call_spends_none_of_the_budget():
+    game = asking(settings={"calls_per_hour": 1})
+    game.simulation.oracle = lambda *_: (Answer((), "the breaker is open", calls=0), 0)
+    game.until(lambda: choices(game)).order("banking")
+    game.until(lambda: len(choices(game)) == 2, within=120)
+    assert (choices(game)[1].reason, game.score.calls) == ("the breaker is open", 0)
 
 
 def test_the_budget_comes_back_after_an_hour():

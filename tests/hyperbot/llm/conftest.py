@@ -3,7 +3,7 @@ import os
 import pytest
 
 from hyperbot.llm import model_chooser
-from tests.hyperbot.llm.providers import KEY, Anthropic, OpenAI, Server
+from tests.hyperbot.llm.providers import APIS, KEY, Server
 
 
 @pytest.fixture(autouse=True)
@@ -16,12 +16,11 @@ def no_real_provider(monkeypatch):
 
 @pytest.fixture
 def server():
-    server = Server()
-    yield server
-    server.stop()
+    with Server() as server:
+        yield server
 
 
-@pytest.fixture(params=[OpenAI(), Anthropic()], ids=lambda api: api.name)
+@pytest.fixture(params=APIS, ids=lambda api: api.name)
 def api(request):
     return request.param
 

@@ -1,5 +1,6 @@
 """A local HTTP server that replies as the providers do, in the shapes of their SDKs' types."""
 
+import gzip
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -26,8 +27,8 @@ class Reply:
     body: object
     status: int = 200
     headers: dict = Factory(dict)
-    held: bool = False
-    """Whether the server sits on it until it is shut down."""
+    delay: float = 0.0
+    """Seconds that the server sits on it, unless it is shut down first."""
     missing_bytes: int = 0
 
 
@@ -47,15 +48,18 @@ HTML = "<!DOCTYPE html><html><body><h1>502 Bad Gateway</h1></body></html>"
 
 class OpenAI:
     name, path, key_header = "openai", "/v1/chat/completions", ("authorization", f"Bearer {KEY}")
+    too_long = out_of_context = "length"
+    filtered = "content_filter"
 
-    def says(self, text, *, cut_off=False, refuses=False):
+    def says(self, text, *, stop="stop"):
+        refuses = stop == "refusal"
         message = {
             "role": "assistant",
             "content": None if refuses else text,
             "refusal": text if refuses else None,
             "annotations": [],
         }
-        choice = {"index": 0, "message": message, "finish_reason": "length" if cut_off else "stop"}
+        choice = {"index": 0, "message": message, "finish_reason": "stop" if refuses else stop}
         return Reply(
             {
                 "id": "chatcmpl-1",
@@ -76,8 +80,9 @@ class OpenAI:
 
 class Anthropic:
     name, path, key_header = "anthropic", "/v1/messages", ("x-api-key", KEY)
+    too_long, out_of_context, filtered = "max_tokens", "model_context_window_exceeded", "refusal"
 
-    def says(self, text, *, cut_off=False, refuses=False):
+    def says(self, text, *, stop="end_turn"):
         return Reply(
             {
                 "id": "msg_1",
@@ -85,9 +90,9 @@ class Anthropic:
                 "role": "assistant",
                 "model": "small",
                 "content": [{"type": "text", "text": text}],
-                "stop_reason": "max_tokens" if cut_off else "refusal" if refuses else "end_turn",
+                "stop_reason": stop,
                 "stop_sequence": None,
-                "usage": {"input_tokens": 400, "output_tokens": 30, "cache_read_input_tokens": 0},
+                "usage": {"input_tokens": 300, "output_tokens": 30, "cache_read_input_tokens": 100},
             }
         )
 
@@ -100,6 +105,11 @@ class Anthropic:
         }
         error = {"type": kinds.get(status, "api_error"), "message": message}
         return Reply({"type": "error", "error": error, "request_id": "req_1"}, status, headers)
+
+
+Api = OpenAI | Anthropic
+APIS = (OpenAI(), Anthropic())
+SILENCE = Reply({}, delay=3600)
 
 
 class Server(ThreadingHTTPServer):
@@ -115,10 +125,10 @@ class Server(ThreadingHTTPServer):
     def handle_error(self, request, client_address):
         """Clients hang up on purpose."""
 
-    def stop(self):
+    def server_close(self):
         self.closing.set()
         self.shutdown()
-        self.server_close()
+        super().server_close()
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -128,10 +138,11 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         server.received.append(Received(self.path, headers, body))
-        if reply.held:
-            server.closing.wait()
+        server.closing.wait(reply.delay)
         is_page = isinstance(reply.body, str)
         data = (reply.body if is_page else json.dumps(reply.body)).encode()
+        if reply.headers.get("content_encoding") == "gzip":
+            data = gzip.compress(data)
         self.send_response(reply.status)
         self.send_header("content-type", "text/html" if is_page else "application/json")
         self.send_header("content-length", str(len(data) + reply.missing_bytes))

@@ -1,10 +1,8 @@
-import json
-import math
-import re
 from collections import Counter
 
 from attrs import evolve
 
+from benchmarks.deciding import request_tokens
 from hyperbot.llm import prompt
 from hyperscape.sim import CENTRAL_HAVEN
 from states import Settings
@@ -51,19 +49,7 @@ def crowded_question():
     return evolve(asked, situation=describe(mind))
 
 
-def sent_text(body):
-    """The request, without the options that are no input to the model."""
-    parts = ("system", "messages", "response_format", "output_config")
-    return json.dumps({part: body[part] for part in parts if part in body}, separators=(",", ":"))
-
-
-def estimate_tokens(text):
-    """Errs high: on these requests it gives more than o200k_base and cl100k_base do."""
-    pieces = re.findall(r"[^\w]?[A-Za-z]+|\d{1,3}| ?[^\sA-Za-z\d]+|\s+", text)
-    return sum(math.ceil(len(piece) / (7 if piece[-1].isalpha() else 3)) for piece in pieces)
-
-
 async def test_the_most_crowded_question_is_at_most_600_tokens_as_sent(api, server, choose):
     server.replies = [api.says(plan("fishing"))]
     await choose(crowded_question())
-    assert estimate_tokens(sent_text(server.received[0].body)) <= 600
+    assert request_tokens(server.received[0].body) <= 600

@@ -12,7 +12,7 @@ from attrs import evolve
 
 from hyperbot.llm import model_chooser, prompt
 from states.messages import Answer
-from tests.hyperbot.llm.providers import HTML, KEY, OpenAI, Reply, plan, question
+from tests.hyperbot.llm.providers import HTML, KEY, SILENCE, OpenAI, Reply, plan, question
 
 
 async def test_a_plan_comes_back_with_its_reason_and_tokens(api, server, choose):
@@ -48,8 +48,15 @@ FAULTS = {
     "redirect": (lambda api: Reply("", 307, {"location": "/moved"}), "HTTP 307", 0),
     "half a body": (lambda api: Reply({}, missing_bytes=9), "the connection to", 0),
     "huge": (lambda api: api.says("x" * (2 << 20)), "more than 1 MiB", 0),
-    "cut off": (lambda api: api.says('{"reason": "It', cut_off=True), "was cut off", 430),
-    "refusal": (lambda api: api.says("I cannot.", refuses=True), "refused to answer", 430),
+    "packed": (
+        lambda api: evolve(api.says("x" * (2 << 20)), headers={"content_encoding": "gzip"}),
+        "not a model's answer",
+        0,
+    ),
+    "cut off": (lambda api: api.says('{"reason": "It', stop=api.too_long), "was cut off", 430),
+    "no room": (lambda api: api.says('{"re', stop=api.out_of_context), "was cut off", 430),
+    "filtered": (lambda api: api.says("", stop=api.filtered), "refused to answer", 430),
+    "refusal": (lambda api: api.says("I cannot.", stop="refusal"), "refused to answer", 430),
     "prose": (lambda api: api.says("Go fishing!"), "not a plan", 430),
     "empty plan": (lambda api: api.says(plan()), "not a plan", 430),
     "invented": (lambda api: api.says(plan("fishing", "walk_to_narnia")), "not offered", 430),
@@ -67,7 +74,7 @@ async def test_a_fault_costs_one_request_and_is_named(api, server, choose, fault
 
 
 @pytest.mark.parametrize(
-    ("status", "words"), [(401, "refused the key in"), (404, "does not know the model small")]
+    ("status", "words"), [(401, "refused the key in"), (404, "there is no model small")]
 )
 async def test_a_wrong_key_or_model_is_reported_once(api, server, choose, caplog, status, words):
     caplog.set_level(logging.DEBUG)
@@ -101,14 +108,14 @@ async def test_a_retry_header_sets_the_pause(api, server, choose, headers, pause
 
 
 async def test_silence_ends_at_the_deadline_and_trips_the_breaker(api, server):
-    server.replies = [Reply({}, held=True)]
+    server.replies = [SILENCE]
     choose = model_chooser(f"{api.name}/small", url=server.url, deadline=0.1)
     assert await choose(question()) == Answer((), "the model did not answer in 0.1 s")
     assert (await choose(question(30))).calls == 0
 
 
 async def test_a_slow_call_delays_no_other_and_can_be_cancelled(api, server, choose):
-    server.replies = [Reply({}, held=True), api.says(plan("fishing"))]
+    server.replies = [SILENCE, api.says(plan("fishing"))]
     async with trio.open_nursery() as nursery:
         nursery.start_soon(choose, question())
         while not server.received:  # noqa: ASYNC110 (the server is a thread)
@@ -121,7 +128,7 @@ async def test_a_slow_call_delays_no_other_and_can_be_cancelled(api, server, cho
 
 
 async def test_a_server_that_is_down_is_named(api, server, choose):
-    server.stop()
+    server.server_close()
     assert f"127.0.0.1:{server.server_port} failed" in (await choose(question())).reason
 
 
@@ -141,16 +148,30 @@ async def test_a_compatible_server_need_not_count_tokens(server):
     assert {"model": "small:1b", "max_tokens": 2048}.items() <= server.received[0].body.items()
 
 
-def test_importing_is_cheap_and_the_libraries_print_nothing(server):
-    server.replies = [OpenAI().fails(401)]
-    script = """
-import sys, trio, hyperbot.llm
-from tests.hyperbot.llm.providers import question
-assert not {"instructor", "pydantic", "openai", "anthropic"} & set(sys.modules)
-trio.run(hyperbot.llm.model_chooser("openai/small", url=sys.argv[1]), question())
-"""
-    run = subprocess.run([sys.executable, "-c", script, server.url], capture_output=True, text=True)
-    assert (run.stdout + run.stderr).splitlines() == [
-        f"The rules choose instead of the model: 127.0.0.1:{server.server_port} "
-        "wants a key in HYPERBOT_LLM_API_KEY (HTTP 401)"
-    ]
+@pytest.mark.parametrize("form", ["```json\n%s\n```", "<think>Hm, [1] or {2}?</think>%s"])
+async def test_a_compatible_server_need_not_enforce_the_schema(api, server, choose, form):
+    server.replies = [api.says(form % plan("fishing"))]
+    assert (await choose(question())).plan == ("fishing",)
+
+
+async def test_one_bots_failure_spares_the_others_until_the_model_is_back(api, server, choose):
+    server.replies = [api.fails(503, "Loading model"), api.says(plan("fishing"))]
+    await choose(question(0))
+    problem = f"127.0.0.1:{server.server_port} gave an error (HTTP 503)"
+    spared = Answer((), f"the model is left alone for now: {problem}", calls=0)
+    assert {await choose(question(second)) for second in range(30)} == {spared}
+    assert (await choose(question(120))).plan == ("fishing",)
+    assert len(server.received) == 2
+
+
+async def test_a_bot_that_was_started_later_is_not_locked_out(api, server, choose):
+    server.replies = [api.fails(503), api.says(plan("fishing")), api.says(plan("fishing"))]
+    await choose(question(36_000))
+    await choose(question(36_120))
+    assert (await choose(question(5))).plan == ("fishing",)
+
+
+def test_the_sdks_are_not_imported_until_a_model_is_named():
+    script = "import sys, hyperbot.llm; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"instructor", "pydantic", "openai", "anthropic"} & set(modules)
