@@ -109,7 +109,7 @@ def candidates(step: Step[Mind]) -> Iterator[Candidate]:
     for transition in dict.fromkeys((*(a.transition for a in step.answers), *step.transitions)):
         asked = (answer for answer in step.answers if answer.transition is transition)
         guards = dict.fromkeys(Verdict(a.guard.name, a.answer, a.guard.doc) for a in asked)
-        yield Candidate(_arrow(transition), transition in step.transitions, tuple(guards))
+        yield Candidate(arrow_of(transition), transition in step.transitions, tuple(guards))
 
 
 def event_text(event: object) -> str:
@@ -124,7 +124,7 @@ def event_text(event: object) -> str:
     )
 
 
-def _arrow(transition: Transition[Mind]) -> str:
+def arrow_of(transition: Transition[Mind]) -> str:
     targets = ", ".join(map(short_path, transition.targets)) or "(stays)"
     return f"{short_path(transition.source)} -> {targets}"
 

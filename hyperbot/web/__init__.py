@@ -5,11 +5,12 @@ from importlib.util import find_spec
 for _module in ("hypercorn", "prometheus_client", "pygraphviz", "starlette"):
     if find_spec(_module) is None:
         raise ImportError(
-            f"the live view needs {_module}, from the web extra: "
-            "run pip install '.[web]' in a clone of hyperscape-hsm"
+            f"the live view needs {_module}, from the extra hyperscape-hsm[web]: "
+            "in the clone, run pip install '.[web]'"
         )
 
 from hyperbot.web.access import WebError  # noqa: E402
-from hyperbot.web.view import LiveView, ReplayView  # noqa: E402
+from hyperbot.web.live import LiveView  # noqa: E402
+from hyperbot.web.recorded import ReplayView  # noqa: E402
 
 __all__ = ["LiveView", "ReplayView", "WebError"]

@@ -11,6 +11,7 @@ from attrs import Factory, define, frozen
 
 from hsm import Step
 from hyperbot.narration import ReportReader
+from hyperbot.session import Session
 from states import Command, Mind
 from states.messages import Answer, Answered, Ask, Decided, Question, Report
 
@@ -50,6 +51,10 @@ class Chronicle(ReportReader):
         self.reactions = Reactions()
         self.asked: tuple[Question, tuple[Step[Mind], ...]] | None = None
         self._stirred_at = 0.0
+
+    def on_attach(self, session: Session) -> None:
+        super().on_attach(session)
+        self._stirred_at = 0.0  # the last session may have crashed in the middle of an input
 
     def on_event(self, event: object, now: float) -> None:
         self._stirred_at = self._stirred_at or perf_counter()

@@ -1,14 +1,14 @@
 """What the page shows of a bot, as JSON data."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import IntEnum
 from typing import Any
 
 from attrs import asdict, frozen
 
-from hsm import Step
+from hsm import State, Step
 from hyperbot.llm import prompt
-from hyperbot.narration import candidates, cause_of, tell_of
+from hyperbot.narration import arrow_of, candidates, cause_of, tell_of
 from hyperbot.scorecard import STALL, Scorecard
 from hyperbot.session import Session
 from hyperbot.web.charts import key_of
@@ -16,7 +16,7 @@ from hyperbot.web.chronicle import Chronicle, Note, latest
 from hyperscape.facts import ITEMS, MAX_LEVEL, SKILLS, xp_for_level
 from hyperscape.view import WorldView
 from machines import short_path
-from states import LOCKED, Mind
+from states import LOCKED, GoalMachine, Mind
 from states.deciding import CONSULTS_MODEL
 from states.messages import Decided, Tick
 
@@ -44,6 +44,17 @@ class Subject:
     scorecard: Scorecard
     chronicle: Chronicle
     send: Callable[[object], object] | None = None
+    restarts: int = 0
+    """How many came before this session."""
+
+    @property
+    def is_down(self) -> bool:
+        """Its session was abandoned, still in its last state, and the next has yet to begin."""
+        return self.scorecard.restarts > self.restarts
+
+    @property
+    def online(self) -> bool:
+        return self.session.agent.online and not self.is_down
 
 
 def row(subject: Subject) -> Data:
@@ -54,9 +65,9 @@ def row(subject: Subject) -> Data:
     return {
         "goal": str(pursuit.goal) if pursuit else None,
         "progress": pursuit.progress(world) if pursuit else None,
-        "state": agent.state,
-        "online": agent.online,
-        "locked": agent.locked,
+        "state": "offline" if subject.is_down else agent.state,
+        "online": subject.online,
+        "locked": agent.locked and not subject.is_down,
         "paused": agent.paused,
         "health": (world.health, world.max_health),
         "bag": world.bag.used,
@@ -73,6 +84,8 @@ def _trouble(subject: Subject) -> tuple[Severity, str]:
     recent = card.trouble[1] if card.trouble and now - card.trouble[0] < RECENT else ""
     if card.gave_up:
         return Severity.STOPPED, f"gave up: {card.gave_up}"
+    if subject.is_down:
+        return Severity.STOPPED, recent
     if (idle := card.idle_for(now)) >= STALL:
         return Severity.STOPPED, f"no progress for {idle / 60:.0f} min"
     if not agent.online and (recent or card.logins):
@@ -97,7 +110,9 @@ def present(subject: Subject) -> Data:
         "chart": {
             "active": [state.path for state in agent.machine.active],
             "taken": [key_of(t) for t in moved.transitions] if moved else [],
+            "arrow": arrow_of(moved.transitions[-1]) if moved else "",
             "cause": cause_of(moved) if moved else "",
+            "outline": [*_outline(agent.machine.chart.root, agent.machine.active)],
         },
         "agenda": {
             "under": [str(pursuit.goal) for pursuit in agenda.stack[-2::-1]],
@@ -113,6 +128,18 @@ def present(subject: Subject) -> Data:
         "fixtures": [*_things(mind, _FIXTURES)],
         "creatures": [*_things(mind, ("mob", "player"))],
     }
+
+
+def _outline(
+    state: State[Mind], active: Collection[State[Mind]], depth: int = 0
+) -> Iterator[tuple[str, str, int, bool, str]]:
+    """The active compound states and every goal: path, name, depth, activity and active leaf."""
+    is_active = state in active or state.parent is None
+    leaves = [child.name for child in state.children if child in active and not child.children]
+    yield state.path, state.name, depth, is_active, ", ".join(leaves)
+    for child in state.children:
+        if child.children and (child in active or isinstance(child, GoalMachine)):
+            yield from _outline(child, active, depth + 1)
 
 
 def _item_name(item: str) -> str:

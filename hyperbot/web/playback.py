@@ -55,7 +55,7 @@ class Playback:
         self._decisions: list[int] = []
         self._copies: list[_Playhead] = []
         self._head = head = _Playhead(path, chart)
-        self.progress, self.chart = head.replay.progress, head.replay.chart
+        self.progress = head.replay.progress
         self._spacing, self._seen = FIRST_SPACING, (0, 0)
         for _ in head.replay:
             self._index()

@@ -7,19 +7,19 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 import trio
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hsm import Chart
 from hyperbot.journal import to_json
 from hyperbot.web import server
 from hyperbot.web.access import Address, Gate, check_token, is_loopback
 from hyperbot.web.charts import Gallery
-from hyperbot.web.panels import Data
-from states import Mind
+from hyperbot.web.metrics import Figures
+from hyperbot.web.panels import Data, Subject
 
 TOKEN_VARIABLE = "HYPERBOT_WEB_TOKEN"
 _MEDIA = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -34,6 +34,7 @@ class Site(ABC):
             Route("/static/{name}", self._file),
             Route("/api/about", self._about),
             Route("/api/chart", self._drawing),
+            Route("/metrics", self._metrics),
         )
         app = Starlette(routes=[*shared, *routes])
         self.app = Gate(app, None if token is None else check_token(token))
@@ -44,7 +45,11 @@ class Site(ABC):
         """What the page needs to know before it starts."""
 
     @abstractmethod
-    def _chart_of(self, request: Request) -> Chart[Mind]: ...
+    def _subject(self, request: Request) -> Subject:
+        """The bot that a request is about."""
+
+    @abstractmethod
+    def _all_subjects(self) -> list[Subject]: ...
 
     async def serve(
         self, address: str, *, task_status: trio.TaskStatus[str] = trio.TASK_STATUS_IGNORED
@@ -73,12 +78,16 @@ class Site(ABC):
         return json_response(self._describe())
 
     async def _drawing(self, request: Request) -> Response:
-        chart = self._chart_of(request)
+        chart = self._subject(request).session.agent.machine.chart
         try:
             top = chart.find(request.query_params.get("state", "")[:1000] or chart.root.path)
         except KeyError:
             raise HTTPException(404, "the chart has no such state") from None
         return json_response(await self._gallery.drawing(chart, top))
+
+    async def _metrics(self, request: Request) -> Response:
+        text = generate_latest(Figures(self._all_subjects()))
+        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 def json_response(data: object) -> Response:

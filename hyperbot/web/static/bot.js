@@ -1,7 +1,7 @@
 // One bot's page. News holds only the panels that have changed.
 
 import { lightChart, openChart } from "./chart.js";
-import { chooseDecision, listDecisions } from "./decisions.js";
+import { chooseDecision, forgetDecisions, listDecisions } from "./decisions.js";
 import { $, clock, figure, html, meter, number, request, show } from "./dom.js";
 import { drawThings, drawWay } from "./map.js";
 import { drawTimeline } from "./timeline.js";
@@ -17,7 +17,7 @@ export function openBot(name) {
   bot = { name, origin: 0, marks: [], notes: [] };
   show($("name"), name);
   show($("reply"));
-  chooseDecision(null);
+  forgetDecisions();
   openChart(name);
 }
 
@@ -28,38 +28,44 @@ export function updateBot({ marks = [], notes = [], afresh, ...panels }) {
   summarise(bot);
   drawTimeline({ ...bot, choose: chooseDecision });
   if (afresh || notes.length) listDecisions(bot);
-  if (panels.chart) {
-    lightChart(panels.chart);
-    show($("cause"), panels.chart.cause);
-  }
+  if (panels.chart) lightChart(panels.chart);
+  if (panels.agenda) showAgenda(panels.agenda);
   if (panels.bag) showBag(panels.bag);
   if (panels.skills) showSkills(panels.skills);
   if (panels.way) drawWay(panels.way);
   for (const layer of ["fixtures", "creatures"]) if (panels[layer]) drawThings(layer, panels[layer]);
 }
 
-function summarise({ name, row, agenda, now, origin }) {
-  const listed = (words, goals) => (goals.length ? `${words} ${goals.join(", ")}` : "");
-  const others = [listed("for", agenda.under), listed("then", agenda.next)].filter(Boolean).join("; ");
+function summarise({ name, row, now, origin }) {
   show($("name"), name);
   show($("doing"), stateOf(row));
   show($("vitals"),
-    figure(html("span", { title: others }, "Goal", others && `, ${others}`), goalOf(row)),
+    figure("Goal", goalOf(row)),
     figure("Health", healthOf(row)),
     figure("XP an hour", number(row.rate)),
-    figure("Model", number(row.calls), html("span", { class: "label" }, `${number(row.tokens)} tokens`)),
-    figure("Time", clock(now - origin)));
+    figure("Model calls", number(row.calls)),
+    figure("Tokens", number(row.tokens)));
+  show($("now"), clock(now - origin));
   show($("pause"), row.paused ? "Resume" : "Pause");
-  show($("trouble"), row.trouble);
+  show($("trouble"), row.severity > 1 && row.trouble); // a passing one is among the decisions
   $("trouble").className = `severity-${row.severity}`;
 }
+
+function showAgenda({ under, next }) {
+  const listed = (word, goals) => goals.map((goal) =>
+    html("li", { title: goal }, html("span", { class: "label" }, word), goal));
+  show($("agenda"), listed("back to", under), listed("then", next));
+}
+
+/** The same for the same item, so that a bag can be read at a glance. */
+const hueOf = (item) => [...item].reduce((hue, letter) => (31 * hue + letter.codePointAt(0)) % 359, 0);
 
 function showBag({ slots, worn, coins }) {
   const held = new Map(slots.map(([slot, ...stack]) => [slot, stack]));
   show($("slots"), Array.from({ length: SLOTS }, (_, slot) => {
     if (!held.has(slot)) return html("li");
     const [item, quantity] = held.get(slot);
-    return html("li", { class: "full", title: item },
+    return html("li", { class: "full", title: item, style: { "--hue": hueOf(item) } },
       html("span", {}, item), quantity > 1 && html("b", {}, number(quantity)));
   }));
   show($("worn"), [`${slots.length}/${SLOTS}`, `${number(coins)} coins`, ...worn].join(" · "));
@@ -85,6 +91,6 @@ async function order(wish) {
 
 $("orders").addEventListener("submit", (event) => {
   event.preventDefault();
-  order({ action: "goal", goal: $("goal").value, queue: event.submitter?.value === "queue" });
+  order({ action: event.submitter.value, goal: $("goal").value });
 });
 $("pause").addEventListener("click", () => order({ action: bot.row.paused ? "resume" : "pause" }));

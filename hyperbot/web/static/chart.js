@@ -1,14 +1,17 @@
 // The diagram. The server lays it out; this switches classes and moves the camera.
 
 import { $, html, request, show } from "./dom.js";
+import { arrow } from "./words.js";
 
-const LEGIBLE = 0.9; // the smallest scale at which following keeps the whole diagram in view
+const LEGIBLE = 0.7; // following never shrinks the diagram below this scale
+const LARGEST = 1.2;
+const MARGIN = 8;
 const AGENT = "";
 const frame = $("chart");
 const drawings = new Map();
 
 let bot = "";
-let lit = { active: [], taken: [] };
+let lit = null;
 let pinned = null; // the diagram that the user chose, or null to follow the bot
 let shown = null;
 let camera = { x: 0, y: 0, scale: 1 };
@@ -17,7 +20,8 @@ let turn = 0;
 
 export function openChart(name) {
   bot = name;
-  shown = pinned = null;
+  lit = shown = pinned = null;
+  turn++;
   drawings.clear();
   frame.replaceChildren();
   follow(true);
@@ -25,15 +29,18 @@ export function openChart(name) {
 
 export async function lightChart(chart = lit) {
   lit = chart;
+  show($("cause"), html("b", {}, arrow(lit.arrow)), ` ${lit.cause}`);
+  showOutline();
   const mine = ++turn;
   try {
     const agent = await drawing(AGENT);
     const open = Object.values(agent.folded).find((path) => lit.active.includes(path));
     const current = await drawing(pinned ?? open ?? AGENT);
     if (mine !== turn) return;
-    showLevels([...new Set([AGENT, open ?? AGENT, current.path])], current.path);
     const isNew = current !== shown;
     if (isNew) frame.replaceChildren((shown = current).element);
+    show($("drawn"), current.path.split(".").at(-1) || "agent");
+    showOutline();
     light();
     if (following || isNew) aim(!isNew);
   } catch (error) {
@@ -76,10 +83,15 @@ function light() {
   }
 }
 
-function showLevels(paths, current) {
-  show($("levels"), paths.map((path) =>
-    html("button", { "aria-pressed": path === current, "data-path": path, click: () => pin(path) },
-      path.split(".").at(-1) || "agent")));
+function showOutline() {
+  show($("outline"), lit.outline.map(([path, name, depth, active, leaf]) =>
+    html("button", {
+      class: active ? "active" : null,
+      style: { "--depth": depth },
+      "aria-pressed": path === shown?.path,
+      "data-path": path,
+      click: () => pin(path),
+    }, html("span", {}, name), leaf && html("b", {}, leaf))));
 }
 
 function pin(path) {
@@ -94,25 +106,29 @@ function follow(on) {
   $("follow").setAttribute("aria-pressed", on && pinned === null);
 }
 
-const fittingScale = () =>
-  Math.min(frame.clientWidth / shown.width, frame.clientHeight / shown.height, 1.3);
+const scaleFor = ({ width, height }) =>
+  Math.min((frame.clientWidth - MARGIN) / width, (frame.clientHeight - MARGIN) / height, LARGEST);
 
-/** Shows all of the diagram if that is legible, and otherwise the part that is lit. */
+/** Shows the whole diagram if that is legible, and otherwise the widest lit state that is. */
 function aim(gently) {
-  const leaf = shown.element.getElementById(shown.states[lit.active.at(-1)] ?? "");
-  const fits = fittingScale();
-  if (!leaf || fits >= 0.7 * LEGIBLE) return fit(gently);
-  const whole = shown.element.getBoundingClientRect();
-  const box = leaf.getBoundingClientRect();
-  const x = ((box.x + box.width / 2 - whole.x) / whole.width) * shown.width;
-  const y = ((box.y + box.height / 2 - whole.y) / whole.height) * shown.height;
-  const within = (spot, room) => spot > 0.15 * room && spot < 0.85 * room;
-  const inView = within(camera.x + x * camera.scale, frame.clientWidth) &&
-    within(camera.y + y * camera.scale, frame.clientHeight);
-  if (!gently || !inView || camera.scale !== LEGIBLE) centre(x, y, LEGIBLE, gently);
+  const path = lit.active.filter((state) => `${lit.active.at(-1)}.`.startsWith(`${state}.`));
+  const boxes = path.map((state) => shown.element.getElementById(shown.states[state] ?? ""))
+    .filter(Boolean).map(boundsOf);
+  const box = boxes.find((each) => scaleFor(each) >= LEGIBLE) ?? boxes.at(-1);
+  if (!box || scaleFor(shown) >= LEGIBLE) return fit(gently);
+  const scale = Math.max(LEGIBLE, Math.min(scaleFor(box), 0.9));
+  centre(box.x + box.width / 2, box.y + box.height / 2, scale, gently);
 }
 
-const fit = (gently) => centre(shown.width / 2, shown.height / 2, fittingScale(), gently);
+/** In the diagram's own units, wherever the camera is. */
+function boundsOf(part) {
+  const [whole, box] = [shown.element, part].map((each) => each.getBoundingClientRect());
+  const unit = shown.width / whole.width;
+  const [x, y] = [(box.x - whole.x) * unit, (box.y - whole.y) * unit];
+  return { x, y, width: box.width * unit, height: box.height * unit };
+}
+
+const fit = (gently) => centre(shown.width / 2, shown.height / 2, scaleFor(shown), gently);
 
 function centre(x, y, scale, gently) {
   const offset = (spot, size, room) =>
@@ -165,6 +181,6 @@ $("follow").addEventListener("click", () => {
   const wasOn = following && pinned === null;
   pinned = wasOn ? (shown?.path ?? null) : null;
   follow(!wasOn);
-  lightChart();
+  if (lit) lightChart();
 });
 new ResizeObserver(() => shown && following && frame.clientWidth && aim(false)).observe(frame);

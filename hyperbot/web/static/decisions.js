@@ -1,6 +1,7 @@
 // The list of decisions and outcomes, and the reasons for the one that is chosen.
 
 import { $, clock, figure, html, number, show } from "./dom.js";
+import { arrow } from "./words.js";
 
 let story = { notes: [], origin: 0, why: null };
 let chosen = null;
@@ -12,8 +13,14 @@ export function listDecisions({ notes, origin, why }) {
   draw();
 }
 
+export function forgetDecisions() {
+  chosen = null;
+  listDecisions({ notes: [], origin: 0, why: null });
+}
+
+/** Choosing it again goes back to following the latest. */
 export function chooseDecision(note) {
-  chosen = note;
+  chosen = note.id === chosen?.id ? null : note;
   draw();
 }
 
@@ -25,7 +32,7 @@ function draw() {
       html("time", {}, clock(note.time - origin)),
       html("span", { class: `badge by-${note.by ?? note.kind}` }, note.by ?? note.kind),
       html("span", { class: "words", title: note.text },
-        note.by ? [html("b", {}, note.choice), ` ${note.reason}`] : note.text),
+        note.by ? [html("b", {}, note.choice), ` · ${note.reason}`] : note.text),
     ];
     const button = { "aria-pressed": note.id === current?.id, click: () => chooseDecision(note) };
     return html("li", {}, note.by ? html("button", button, parts) : html("div", {}, parts));
@@ -56,6 +63,6 @@ function step({ cause, tried }) {
         html("li", { class: answer ? "yes" : "no" },
           html("span", { class: "answer" }, answer ? "yes" : "no"),
           html("code", {}, guard), html("span", { class: "label", title: meaning }, meaning))),
-      taken && html("li", { class: "arrow" }, html("code", {}, transition.replace("->", "→"))),
+      taken && html("li", { class: "arrow" }, html("code", {}, arrow(transition))),
     ]));
 }

@@ -5,6 +5,7 @@ export const $ = (id) => document.getElementById(id);
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
+    else if (name === "style") Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
     else if (value != null) element.setAttribute(name, value);
   }
   element.append(...children.flat().filter((child) => child || child === 0));
@@ -34,9 +35,8 @@ export function clock(seconds, digits = 0) {
 }
 
 export function meter(share, kind = "") {
-  const bar = html("i");
-  bar.style.width = `${Math.round(100 * Math.min(1, share || 0))}%`;
-  return html("span", { class: `meter ${kind}` }, bar);
+  const width = `${Math.round(100 * Math.min(1, share || 0))}%`;
+  return html("span", { class: `meter ${kind}` }, html("i", { style: { width } }));
 }
 
 export const figure = (label, ...value) =>

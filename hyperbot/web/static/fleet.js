@@ -1,7 +1,7 @@
 // The table of all the bots.
 
 import { $, figure, html, number, show } from "./dom.js";
-import { goalOf, healthOf, stateOf } from "./words.js";
+import { activityOf, coloured, goalOf, healthOf, stateOf } from "./words.js";
 
 const bots = new Map();
 const byName = new Intl.Collator("en", { numeric: true }).compare;
@@ -14,7 +14,14 @@ export function updateFleet(rows) {
     bots.set(name, { name, row, element });
   }
   arrange();
-  total([...bots.values()].map((bot) => bot.row));
+  const all = [...bots.values()].map((bot) => bot.row);
+  total(all);
+  share(all);
+}
+
+export function forgetFleet() {
+  bots.clear();
+  show($("rows"));
 }
 
 function cells(name, row) {
@@ -24,7 +31,7 @@ function cells(name, row) {
   return [
     cell("name", html("a", { href: `#${new URLSearchParams({ bot: name })}`, title: name }, name)),
     cell("aim", goalOf(row)),
-    cell("doing", stateOf(row)),
+    cell("doing", stateOf(row, true)),
     cell("health", healthOf(row)),
     cell("number bag", `${row.bag}/28`),
     cell("number rate", number(row.rate)),
@@ -53,6 +60,15 @@ function total(rows) {
     figure("XP an hour", sum((row) => row.rate)),
     figure("Model calls", sum((row) => row.calls)),
     figure("Tokens", sum((row) => row.tokens)));
+}
+
+function share(rows) {
+  const groups = [...Map.groupBy(rows, (row) => activityOf(row.state ?? "offline"))]
+    .sort(([a], [b]) => byName(a, b));
+  show($("shares"), groups.map(([activity, members]) =>
+    html("i", { ...coloured(activity), style: { "flex-grow": members.length } })));
+  show($("activities"), groups.map(([activity, members]) =>
+    html("span", { class: "state", ...coloured(activity) }, `${activity} `, html("b", {}, members.length))));
 }
 
 $("filter").addEventListener("input", arrange);

@@ -2,7 +2,7 @@
 
 import { openBot, updateBot } from "./bot.js";
 import { $, html, request, show } from "./dom.js";
-import { updateFleet } from "./fleet.js";
+import { forgetFleet, updateFleet } from "./fleet.js";
 import { startPlayer } from "./player.js";
 
 const RETRY = 2000;
@@ -22,7 +22,10 @@ function listen() {
   if (document.hidden) return; // a tab that nobody sees costs the bots nothing
   const query = watched === null ? "" : `?${new URLSearchParams({ bot: watched })}`;
   stream = new EventSource(`api/stream${query}`);
-  stream.onopen = () => tell("live", "live");
+  stream.onopen = () => {
+    tell("live", "live");
+    forgetFleet(); // every stream starts with all the rows
+  };
   stream.onmessage = ({ data }) => (watched === null ? updateFleet : updateBot)(JSON.parse(data));
   stream.onerror = () => {
     tell("no connection", "lost");

@@ -6,7 +6,7 @@ const REACH = 45;
 const GRID = 10;
 const LEGEND = {
   woodcutting: "tree", mining: "rock", fishing: "fish", bank: "bank", npc: "NPC", mob: "mob",
-  player: "player",
+  player: "player", anvil: "craft",
 };
 const BUILT = new Set(["bank", "furnace", "anvil", "range", "headstone"]);
 
@@ -23,7 +23,7 @@ export function drawThings(layer, things) {
     const look = { "data-sort": sort, class: spent ? "thing spent" : "thing" };
     const title = svg("title", {}, `${(kind || sort).replaceAll("_", " ")} (${x}, ${z})`);
     return BUILT.has(sort)
-      ? svg("rect", { ...look, x: x - 1.3, y: z - 1.3, width: 2.6, height: 2.6, rx: 0.5 }, title)
+      ? svg("rect", { ...look, x: x - 1.4, y: z - 1.4, width: 2.8, height: 2.8, rx: 0.4 }, title)
       : svg("circle", { ...look, cx: x, cy: z, r: sort === "player" ? 0.7 : 1.1 }, title);
   }));
 }

@@ -7,11 +7,15 @@ export const activityOf = (state) => state.split(".")[0];
 /** Gives an element the colour of a state's activity. One that the stylesheet lacks is blue. */
 export const coloured = (state) => ({ "data-activity": activityOf(state) });
 
-export function stateOf({ state, locked, paused }) {
-  const activity = activityOf(state);
+export const arrow = (transition) => transition.replace("->", "→");
+
+/** With `brief`, the middle of a long path is left out. */
+export function stateOf({ state, locked, paused }, brief = false) {
+  const [activity, ...inner] = state.split(".");
+  const rest = brief && inner.length > 2 ? `.${inner[0]}…${inner.at(-1)}` : state.slice(activity.length);
   return [
     html("span", { class: "state", title: state, ...coloured(state) },
-      html("b", {}, activity), state.slice(activity.length)),
+      html("b", {}, activity), rest),
     locked && html("span", { class: "badge lock" }, "locked"),
     paused && html("span", { class: "badge" }, "paused"),
   ];

@@ -1,69 +1,63 @@
-"""The two kinds of page: on bots that are playing, and on a journal."""
+"""The page on bots that are playing."""
 
-import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
-import cattrs
-from attrs import frozen
-from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hsm import Chart
+from hyperbot.bot import Bot
 from hyperbot.errors import BotError
-from hyperbot.journal import JournalError, to_json
+from hyperbot.journal import to_json
 from hyperbot.orders import goals_in, orders_for
 from hyperbot.scorecard import Scorecard
-from hyperbot.session import Session
+from hyperbot.session import Session, Watcher
 from hyperbot.web.chronicle import Chronicle
-from hyperbot.web.metrics import Figures
 from hyperbot.web.panels import Data, Severity, Subject, past, present, row
-from hyperbot.web.playback import Playback
-from hyperbot.web.site import Site, json_response
+from hyperbot.web.site import Site
 from hyperbot.web.stream import Stream
 from machines import GOAL_NAMES, GoalError
-from states import Mind
 from states.messages import Pause, Resume
 
 BOT_INTERVAL = 0.5
 ROWS_A_SECOND = 50
 """A larger fleet is refreshed less often, so that watching it costs no more."""
 LONGEST_ORDER = 4096
-
-
-@frozen
-class _Wish:
-    action: str
-    goal: str = ""
-    queue: bool = False
+_ORDER_FORMS = 'an order is JSON with an "action": pause, resume, or set or queue with a "goal"'
 
 
 class LiveView(Site):
     """Shows bots and takes orders for them. With a `token`, every request must carry it."""
 
-    def __init__(self, *, token: str | None = None) -> None:
+    def __init__(self, bots: Iterable[Bot] = (), *, token: str | None = None) -> None:
         self._subjects: dict[str, Subject] = {}
         self._notes: dict[str, str] = {}
         self._streams: set[Stream] = set()
         routes = (
             Route("/api/stream", self._stream),
             Route("/api/orders", self._order, methods=["POST"], max_body_size=LONGEST_ORDER),
-            Route("/metrics", self._metrics),
         )
         super().__init__(routes, token)
+        for bot in bots:
+            self.show(bot)
+
+    def show(self, bot: Bot) -> None:
+        """Show a bot, now and through its restarts."""
+        self.add(bot.session, bot.scorecard, bot.send)
+        bot.watch(_Follower(self, bot))
 
     def add(self, session: Session, scorecard: Scorecard, send: Callable[[object], object]) -> None:
-        """Show a bot, in place of any of the same name. `send` delivers an order to it."""
+        """Show a session that you host yourself. `send` delivers an order to it.
+
+        It takes over the past of an earlier session with the same name and scorecard.
+        """
         former = self._subjects.get(session.name)
-        if former and former.session is session:
-            chronicle = former.chronicle
-        else:
-            session.watch(chronicle := Chronicle())
-            if former:
-                chronicle.reactions = former.chronicle.reactions
-        self._subjects[session.name] = Subject(session, scorecard, chronicle, send)
+        chronicle = former.chronicle if former and former.scorecard is scorecard else Chronicle()
+        if not former or former.session is not session:
+            session.watch(chronicle)
+            subject = Subject(session, scorecard, chronicle, send, scorecard.restarts)
+            self._subjects[session.name] = subject
         self._notes.pop(session.name, None)
 
     def note(self, name: str, text: str) -> None:
@@ -73,8 +67,8 @@ class LiveView(Site):
     def _describe(self) -> Data:
         return {"goals": GOAL_NAMES, "bots": [*self._subjects | self._notes]}
 
-    def _chart_of(self, request: Request) -> Chart[Mind]:
-        return self._subject(request).session.agent.machine.chart
+    def _all_subjects(self) -> list[Subject]:
+        return [*self._subjects.values()]
 
     def _subject(self, request: Request) -> Subject:
         if subject := self._subjects.get(request.query_params.get("bot", "")):
@@ -130,11 +124,11 @@ class LiveView(Site):
         if request.headers.get("content-type", "").partition(";")[0] != "application/json":
             raise HTTPException(415, "an order is sent as application/json")
         try:
-            messages = _messages(cattrs.structure(await request.json(), _Wish))
+            messages = _messages(await request.json())
         except GoalError as error:
             raise HTTPException(400, str(error)) from None
-        except (ValueError, RecursionError, cattrs.BaseValidationError):
-            raise HTTPException(400, 'an order has an "action": goal, pause or resume') from None
+        except (ValueError, RecursionError):
+            raise HTTPException(400, _ORDER_FORMS) from None
         try:
             for message in messages:
                 send(message)
@@ -142,20 +136,24 @@ class LiveView(Site):
             raise HTTPException(409, str(error)) from None
         return Response(status_code=204)
 
-    async def _metrics(self, request: Request) -> Response:
-        text = generate_latest(Figures(self._subjects.values()))
-        return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+class _Follower(Watcher):
+    def __init__(self, view: LiveView, bot: Bot) -> None:
+        self._view, self._bot = view, bot
+
+    def on_attach(self, session: Session) -> None:
+        self._view.add(session, self._bot.scorecard, self._bot.send)
 
 
-def _messages(wish: _Wish) -> list[object]:
-    match wish.action:
-        case "goal":
-            return [*orders_for(goals_in([wish.goal]), queue=wish.queue)]
-        case "pause":
+def _messages(order: object) -> list[object]:
+    match order:
+        case {"action": "set" | "queue" as action, "goal": str(goal)}:
+            return [*orders_for(goals_in([goal]), queue=action == "queue")]
+        case {"action": "pause"}:
             return [Pause()]
-        case "resume":
+        case {"action": "resume"}:
             return [Resume()]
-    raise ValueError(wish.action)
+    raise ValueError(order)
 
 
 def _changes(current: Data, sent: Data) -> Data:
@@ -163,32 +161,3 @@ def _changes(current: Data, sent: Data) -> Data:
     changed = {key: value for key, value in current.items() if sent.get(key) != value}
     sent |= changed
     return changed
-
-
-class ReplayView(Site):
-    """Shows a journal, which it first replays once. Raises JournalError."""
-
-    def __init__(
-        self,
-        journal: str | os.PathLike[str],
-        *,
-        chart: Chart[Mind] | None = None,
-        token: str | None = None,
-    ) -> None:
-        self._playback = Playback(journal, chart)
-        self.progress = self._playback.progress
-        super().__init__([Route("/api/steps/{step:int}", self._step)], token)
-
-    def _describe(self) -> Data:
-        return {"replay": self._playback.about()}
-
-    def _chart_of(self, request: Request) -> Chart[Mind]:
-        return self._playback.chart
-
-    async def _step(self, request: Request) -> Response:
-        if (step := request.path_params["step"]) >= len(self._playback):
-            raise HTTPException(404, "the journal has no such step")
-        try:
-            return json_response(self._playback.frame(step))
-        except JournalError as error:  # the file has changed since
-            raise HTTPException(409, str(error)) from None
