@@ -8,7 +8,7 @@ from pathlib import Path
 import trio
 from attrs import evolve
 
-from hyperbot.config import ServerUrl, check_name
+from hyperbot.config import ServerUrl, check_directive, check_name, check_token
 from hyperbot.dashboard import Dashboard
 from hyperbot.driver import Chooser, Clock
 from hyperbot.errors import BotStopped, ConfigError
@@ -53,13 +53,14 @@ class Bot:
         settings = settings or Settings()
         self.name = check_name(settings.name if name is None else name)
         self.settings = evolve(settings, name=self.name, has_chooser=chooser is not None)
-        if self.settings.directive and chooser is None:
+        check_directive(settings.directive)
+        if settings.directive and chooser is None:
             raise ConfigError("a directive needs a model to read it")
         self.chooser = chooser
         self.scorecard = Scorecard()
         self._chart = agent_chart(*machines)
         self._goals = self._playable([goals] if isinstance(goals, str) else goals)
-        self._token, self._packets = token or None, packets
+        self._token, self._packets = check_token(token), packets
         self._state_dir, self._new_guest = state_dir, new_guest
         self._news = News()
         self._watchers = [self.scorecard, self._news, *watchers]
@@ -134,7 +135,11 @@ class Bot:
 
     @property
     def status(self) -> Status:
-        return Status.of(self.session.agent)
+        status = Status.of(self.session.agent)
+        if self._has_played and not self._deliver:  # the agent was left as it stood
+            state = status.state if self._is_over else "offline.restarting"
+            return evolve(status, state=state, online=False, locked=False, moving=False)
+        return status
 
     def transitions(self, *, buffer: int = FEED_SIZE) -> Feed[StateChange]:
         return self._news.feed(StateChange, buffer)
@@ -195,10 +200,10 @@ class Bot:
         self, deliver: Callable[[object], object], *, autosave: bool = True
     ) -> Iterator[None]:
         """While this lasts, `deliver` takes messages to the newest session."""
-        messages, self._undelivered = [*self._opening, *self._undelivered], []
+        self._undelivered[:0] = self._opening
         self._has_played = True
-        for message in messages:
-            deliver(message)
+        while self._undelivered:  # a watcher may add to it
+            deliver(self._undelivered.pop(0))
         if self._keeper and autosave:  # only now, so that half of the goals are never stored
             self.session.watch(self._keeper)
         self._deliver = deliver

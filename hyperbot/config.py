@@ -10,6 +10,7 @@ from hyperbot.errors import ConfigError
 from states import Settings
 
 LONGEST_NAME = 50
+LONGEST_DIRECTIVE = 500  # it is paid for in every call
 SHORTEST_TICK_MS, LONGEST_TICK_MS = 50, 3_600_000
 
 _UNITS = {"s": 1, "m": 60, "h": 3600, "d": 86_400}
@@ -41,6 +42,17 @@ def check_name(name: str) -> str:
     if not (0 < len(name.strip()) <= LONGEST_NAME and name.isprintable()):
         raise ConfigError(f"a bot's name must be 1 to {LONGEST_NAME} printable characters")
     return name.strip()
+
+
+def check_directive(text: str) -> None:
+    if len(text) > LONGEST_DIRECTIVE or not " ".join(text.split()).isprintable():
+        raise ConfigError(f"a directive must be at most {LONGEST_DIRECTIVE} printable characters")
+
+
+def check_token(token: str | None) -> str | None:
+    if token and not re.fullmatch("[!-~]+", token.strip()):
+        raise ConfigError("the token holds a space or a stray character: give the token alone")
+    return token.strip() if token else None
 
 
 @frozen
@@ -79,7 +91,7 @@ class ServerUrl:
                 f"bad URL: its host or path has a stray character; give one {example}"
             )
         query = dict(parse_qsl(parts.query, keep_blank_values=True))
-        token = query.pop("authToken", None) or None
+        token = check_token(query.pop("authToken", None))
         host = f"[{host}]" if ":" in host else host
         is_default = port in (None, 443 if parts.scheme == "wss" else 80)
         public = f"{parts.scheme}://{host}{'' if is_default else f':{port}'}{parts.path or '/'}"

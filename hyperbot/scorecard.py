@@ -9,6 +9,7 @@ from hyperscape.events import Died, InventoryChanged, Refused, XpGained, is_prog
 from hyperscape.packets import EntryApproved
 from machines import Bank, Quest, short_path
 from states import Mind
+from states.deciding import CONSULTS_MODEL
 from states.kit import TOOL_KINDS, carried_tool
 from states.messages import Decided, Decider, GaveUp, GoalEnded, Outcome, Report, Trouble
 
@@ -38,7 +39,7 @@ class Scorecard(Watcher):
         self._stalls = 0
         self._longest_idle = 0.0
         self._seconds: defaultdict[str, float] = defaultdict(float)
-        self._activity = "offline"
+        self._activity, self._is_asking = "offline", False
         self._skipped_before: Counter[str] = Counter()
         self._skipped: Counter[str] | None = None
 
@@ -73,6 +74,8 @@ class Scorecard(Watcher):
         return self._stalls + math.floor(self.idle_for(now) / STALL)
 
     def on_step(self, step: Step[Mind], event: object, now: float) -> None:
+        was_asking, self._is_asking = self._is_asking, CONSULTS_MODEL in step.leaves[-1].tags
+        self.calls += self._is_asking and not was_asking  # one that is withdrawn costs as much
         activity = short_path(step.leaves[-1]).partition(".")[0]
         if activity == "standing_by":
             if step.leaves[0].name == "paused":
@@ -111,7 +114,9 @@ class Scorecard(Watcher):
                 self.decisions[report.by] += 1
                 if report.by is Decider.GUARD:
                     self.guards[report.reason] += 1
-                self.calls, self.tokens = self.calls + report.calls, self.tokens + report.tokens
+                if report.question is not None:  # it was counted as one call when it was asked
+                    self.calls += report.calls - 1
+                self.tokens += report.tokens
                 self.call_seconds += report.latency
             case GoalEnded(outcome=Outcome.SHELVED):
                 self.shelved[str(report.goal)] = report.reason

@@ -64,7 +64,7 @@ def explain(error: BaseException) -> str:
             return explain(cause)
         case OSError(errno=int(number)):
             return os.strerror(number).lower()
-    return type(error).__name__
+    return f"it does not speak WebSocket as it should ({type(error).__name__})"
 
 
 async def _open_stream(url: SplitResult) -> trio.SocketStream | trio.SSLStream[trio.SocketStream]:

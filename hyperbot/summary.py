@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from hyperbot.bot import Bot
+from hyperbot.scorecard import Scorecard
 from states.messages import Decider
 
 Summary = dict[str, Any]
@@ -24,7 +25,6 @@ _MERGED = ("xp", "state_seconds", "decisions", "guards", "skipped")
 
 def summarise(bot: Bot, now: float) -> Summary:
     card, status, world = bot.scorecard, bot.status, bot.session.agent.mind.world
-    equipped = card.equipped_at is not None and card.entered_at is not None
     return {
         "name": bot.name,
         "server_version": world.version or None,
@@ -42,7 +42,7 @@ def summarise(bot: Bot, now: float) -> Summary:
         "guards": dict(card.guards),
         "model_calls": card.calls,
         "model_tokens": card.tokens,
-        "model_latency_seconds": round(card.call_seconds / card.calls, 2) if card.calls else None,
+        "model_latency_seconds": _latency([card]),
         "quests": {quest: record.status for quest, record in world.quests.items()},
         "quests_completed_at": {quest: round(time, 1) for quest, time in card.quests.items()},
         "shelved": dict(card.shelved),
@@ -52,11 +52,7 @@ def summarise(bot: Bot, now: float) -> Summary:
         "refusals": card.refusals,
         "gave_up": card.gave_up,
         "longest_without_progress_seconds": round(card.longest_idle(now), 1),
-        "seconds_to_all_tools": (
-            round(max(0.0, (card.equipped_at or 0) - (card.entered_at or 0)), 1)
-            if equipped
-            else None
-        ),
+        "seconds_to_all_tools": _time_to_tools(card),
         "skipped": dict(card.skipped),
         "tile": list(status.tile),
         "inventory": status.inventory,
@@ -71,6 +67,7 @@ def summarise_all(bots: Sequence[Bot], now: float) -> Summary:
     if len(each) == 1:
         return each[0] | {"bots": each}
     totals: Summary = {"seconds": round(now, 1)}
+    totals["model_latency_seconds"] = _latency([bot.scorecard for bot in bots])
     totals |= {key: sum(one[key] for one in each) for key in _SUMMED}
     for key in _MERGED:
         merged: Counter[str] = Counter()
@@ -79,3 +76,14 @@ def summarise_all(bots: Sequence[Bot], now: float) -> Summary:
         totals[key] = {name: round(value, 1) for name, value in merged.items()}
     longest = "longest_without_progress_seconds"
     return totals | {longest: max((one[longest] for one in each), default=0), "bots": each}
+
+
+def _latency(cards: Sequence[Scorecard]) -> float | None:
+    calls = sum(card.calls for card in cards)
+    return round(sum(card.call_seconds for card in cards) / calls, 2) if calls else None
+
+
+def _time_to_tools(card: Scorecard) -> float | None:
+    if card.equipped_at is None or card.entered_at is None:
+        return None
+    return round(max(0.0, card.equipped_at - card.entered_at), 1)  # the bag can arrive first

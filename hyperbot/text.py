@@ -9,6 +9,10 @@ def clock_face(seconds: float) -> str:
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def nearest(word: str, known: Collection[str]) -> str:
     """What to say after "unknown ...: "."""
     close = get_close_matches(word[:60].lower(), known, n=1)

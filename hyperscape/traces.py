@@ -52,12 +52,16 @@ def _open(path: Path, mode: Literal["rb", "wb"]) -> IO[bytes] | gzip.GzipFile:
 
 
 class TraceWriter:
-    """Records frames, with every token in them overwritten."""
+    """Records frames, with every token in them overwritten.
+
+    An earlier recording is replaced only once there is a frame, so a false start loses nothing.
+    """
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self._path = Path(path)
         with _reporting(self._path):
-            self._file = _open(self._path, "wb")
+            self._path.open("ab").close()
+        self._file: IO[bytes] | gzip.GzipFile | None = None
         self._tokens: deque[bytes] = deque(maxlen=8)
         self._table = COMMON
         self._unnamed: list[Frame] = []
@@ -75,8 +79,12 @@ class TraceWriter:
             self._flush()
 
     def close(self) -> None:
-        with _reporting(self._path), self._file:
+        try:
             self._flush()
+        finally:
+            if self._file:
+                with _reporting(self._path):
+                    self._file.close()
 
     def __enter__(self) -> Self:
         return self
@@ -88,6 +96,7 @@ class TraceWriter:
         frames, self._unnamed, self._unnamed_bytes = self._unnamed, [], 0
         with _reporting(self._path):
             for t, direction, frame in frames:
+                self._file = self._file or _open(self._path, "wb")
                 name = _name(frame, self._table) or "unknown"
                 line = {"t": round(t, 4), "dir": direction, "name": name, "hex": frame.hex()}
                 self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")

@@ -1,5 +1,8 @@
 """The `hyperbot` command. A command imports what it needs when it runs, so `--help` is quick."""
 
+import re
+import sys
+
 import typer
 
 from hyperbot.cli.charts import check, diagram
@@ -19,4 +22,7 @@ for command in (sim, play, run, serve, diagram, check, inspect, replay):
 
 
 def main() -> None:
-    app(prog_name="hyperbot")
+    arguments = sys.argv[1:]
+    if arguments[:1] != ["play"]:  # a URL is a mistake here, and the error will quote it
+        arguments = [re.sub("authToken=.*", "authToken=***", word) for word in arguments]
+    app(arguments, prog_name="hyperbot")

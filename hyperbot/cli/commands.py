@@ -22,7 +22,8 @@ def sim(
 ) -> None:
     """Play on the built-in simulator, in virtual time.
 
-    It plays one hour unless told otherwise, and stores nothing without --state-dir.
+    It plays one hour unless told otherwise. Without --state-dir, it starts a new character and
+    stores nothing.
     """
     from hyperbot.cli import launch
 

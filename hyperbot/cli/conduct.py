@@ -62,7 +62,10 @@ def conduct(
     with ExitStack() as stack:
         stack.enter_context(_showing_warnings())
         _record(bots[0], options, stack)
-        trio.run(until_signalled, play, bots)
+        try:
+            trio.run(until_signalled, play, bots)
+        except* SystemExit:  # rich raises it once nobody reads our output, as after `| head`
+            raise typer.Exit(1) from None
     if not any(bot.scorecard.logins for bot in bots):
         progress.notice("the run ended before any bot had entered the world")
     summary = summarise_all(bots, seconds) | {"wall_seconds": round(time.perf_counter() - began, 2)}

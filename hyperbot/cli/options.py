@@ -33,7 +33,7 @@ class RunOptions(NamedTuple):
     ] = None
     llm: Annotated[
         str | None,
-        Option(metavar="PROVIDER/MODEL", help="The model that picks goals. Else rules do."),
+        Option(metavar="PROVIDER/MODEL", help="The model that picks goals; without it, rules do."),
     ] = None
     llm_url: Annotated[str | None, Option(metavar="URL", help="Where that model is served.")] = None
     directive: Annotated[
@@ -45,7 +45,7 @@ class RunOptions(NamedTuple):
     tokens_per_hour: Annotated[
         str | None, Option(metavar="N|off", help="Each bot's budget of tokens.  [default: 12000]")
     ] = None
-    seed: Annotated[int, Option(metavar="N", help="Seeds the bots, and in `sim` the world.")] = 0
+    seed: Annotated[int, Option(metavar="N", help="Seeds the bots and the simulator.")] = 0
     record: Annotated[
         Path | None, Option(metavar="FILE", help="Record the first bot's frames, for `inspect`.")
     ] = None

@@ -10,11 +10,12 @@ from rich.text import Text
 from hsm.text import printable
 from hyperbot.bot import Bot
 from hyperbot.session import Session, Watcher
-from hyperbot.text import clock_face
+from hyperbot.text import clock_face, counted
 from hyperscape.events import Died, XpGained
 from hyperscape.facts import BAG_SIZE, level_for_xp
 from hyperscape.packets import EntryApproved
 from machines import Bank
+from states import Origin
 from states.messages import (
     Decided,
     Decider,
@@ -31,7 +32,6 @@ CROWD = 10
 REFRESH, HEARTBEAT = 0.25, 60.0
 """Seconds between accounts of how things stand: on a terminal, and in a pipe."""
 _TROUBLE = "yellow"
-_ROUTINE_GUARDS = frozenset({"resource_repeats"})
 
 
 class Progress:
@@ -64,12 +64,12 @@ class Progress:
     def _standing(self) -> str:
         bots = self._bots
         xp = sum(bot.scorecard.xp.total() for bot in bots)
-        totals = f"{xp:,} XP, {sum(bot.scorecard.bank_trips for bot in bots)} bank trips"
+        trips = sum(bot.scorecard.bank_trips for bot in bots)
+        totals = f"{xp:,} XP, {counted(trips, 'bank trip')}"
         if len(bots) > 1:
-            return f"{sum(b.session.agent.online for b in bots)} of {len(bots)} online, {totals}"
-        agent = bots[0].session.agent
-        state = "paused" if agent.paused else agent.state
-        return f"{state}, bag {agent.mind.world.bag.used}/{BAG_SIZE}, {totals}"
+            return f"{sum(bot.status.online for bot in bots)} of {len(bots)} online, {totals}"
+        status, bag = bots[0].status, bots[0].session.agent.mind.world.bag
+        return f"{'paused' if status.paused else status.state}, bag {bag.used}/{BAG_SIZE}, {totals}"
 
 
 class _Alarmist(Watcher):
@@ -89,28 +89,48 @@ class _Alarmist(Watcher):
 
 class _Narrator(_Alarmist):
     def on_attach(self, session: Session) -> None:
-        self._agent, self._announced = session.agent, ""
+        self._agent = session.agent
+        self._steps: set[str] = set()
+        """Sub-goals, which get an indented line as they begin and none when they are done."""
+        self._latest: str | None = None
+        """The goal that the reader takes the bot to be at. Its steps do not change it."""
 
     def on_report(self, report: Report, now: float) -> None:
         match report:
+            case Decided(Decider.GUARD, choice, "goal_unfinished" | "resource_repeats"):
+                self._carry_on(choice)
             case Decided(Decider.GUARD, choice, guard):
-                if choice != self._announced and guard not in _ROUTINE_GUARDS:
-                    self._tell(f"{choice} ({guard.replace('_', ' ')})")
-                self._announced = choice
+                self._tell(f"{choice} ({guard.replace('_', ' ')})")
+                self._latest = choice
             case Decided(by, choice, reason):
                 self._tell(f"the {by} chose {choice}: {reason}", "cyan")
+            case GoalEnded():
+                self._tell_ending(report)
+        super().on_report(report, now)
+
+    def _carry_on(self, goal: str) -> None:
+        stack = self._agent.mind.agenda.stack
+        begun = [str(pursuit.goal) for pursuit in stack if pursuit.origin is not Origin.STEP]
+        if begun and begun[-1] != self._latest:
+            self._latest = begun[-1]
+            self._tell(f"back to {self._latest}")
+        if goal != self._latest and goal not in self._steps:
+            self._steps.add(goal)
+            self._tell(f"  {goal}")
+
+    def _tell_ending(self, ending: GoalEnded) -> None:
+        goal = str(ending.goal)
+        match ending:
             case GoalEnded(Bank(), Outcome.DONE):
-                stored = sum((self._agent.mind.world.bank or {}).values())
-                self._tell(f"bank trip {self._bot.scorecard.bank_trips}: {stored} stored", "green")
-            case GoalEnded(goal, Outcome.DONE):
+                held = counted(sum((self._agent.mind.world.bank or {}).values()), "item")
+                self._tell(f"bank trip {self._bot.scorecard.bank_trips}: it holds {held}", "green")
+            case GoalEnded(_, Outcome.DONE) if goal not in self._steps:
                 self._tell(f"{goal} is done", "green")
-                self._announced = ""
-            case GoalEnded(goal, Outcome.FAILED, reason):
+            case GoalEnded(_, Outcome.FAILED, reason):
                 self._tell(f"{goal} failed: {reason}", _TROUBLE)
-            case GoalEnded(goal, Outcome.CANCELLED, reason):
+            case GoalEnded(_, Outcome.CANCELLED, reason):
                 self._tell(f"{goal} is dropped: {reason}")
-            case _:
-                super().on_report(report, now)
+        self._steps.discard(goal)
 
     def on_event(self, event: object, now: float) -> None:
         if not isinstance(event, XpGained | EntryApproved | Died | Pause | Resume):
