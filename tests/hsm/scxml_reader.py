@@ -1,29 +1,35 @@
-"""Reads an SCXML document into a chart: all of its structure, and a little executable content.
+"""Reads an SCXML document into a chart."""
 
-Event names become classes, with `a.b` a subclass of `a`, which gives SCXML's prefix matching.
-"""
-
-from functools import cache
+import re
+from functools import partial
 from xml.etree import ElementTree
 
-from hsm import Chart, Done, Final, History, Parallel, State
+from hsm import Chart, Done, Final, History, Parallel, State, active
+from tests.hsm.scxml_content import Session, UnsupportedError, evaluate, event_class, run
 
 KINDS = {"state": State, "parallel": Parallel, "final": Final}
 
 
-@cache
-def event_class(name):
-    name = name.removesuffix("*").removesuffix(".")
-    if not name:
-        return object
-    return type(name, (event_class(name.rpartition(".")[0]),), {})
-
-
 def read(path):
-    """The document's chart. Its context is a list, which collects the events of `<send>`."""
+    """The document's chart, and a context for it. Raises UnsupportedError."""
     document = ElementTree.parse(path).getroot()
+    session = Session()
     for element in document.iter():
         element.tag = element.tag.rpartition("}")[2]
+        if element.tag in ("invoke", "script", "donedata") or element.get("binding") == "late":
+            raise UnsupportedError(f"this use of <{element.tag}>")
+        if element.get("event", "").startswith("error"):
+            raise UnsupportedError("error events")
+        if element.tag == "data":
+            session.variables[element.get("id")] = evaluate(element.get("expr", ""), session)
+    # The engine raises events on entry and on transitions. If the document raises one anywhere
+    # else, all of them go through the session's queue, so that they keep their order.
+    declared = document.findall(".//onentry/raise") + document.findall(".//transition/raise")
+    if document.find(".//initial//raise") is not None or any(
+        element not in declared for element in document.iter("raise")
+    ):
+        for element in list(document.iter("raise")):
+            element.tag = "queue"
     root = State("scxml")
     states = {document: root}
     for parent in document.iter():
@@ -39,6 +45,8 @@ def read(path):
     for parent in reversed(states):
         for element in parent.findall("history"):
             default = element.find("transition[@target]")
+            if element.find("transition/*") is not None:
+                raise UnsupportedError("content in a history's default transition")
             by_id[element.get("id")] = states[parent].add(
                 History(
                     element.get("id", "history"),
@@ -48,51 +56,55 @@ def read(path):
             )
     for element, state in states.items():
         if (initial := element.find("initial/transition")) is not None:
-            state.initial(*targets(initial.get("target")), do=_sends(initial, "raise", "send"))
+            state.initial(*targets(initial.get("target")), do=_action(initial))
         elif element.get("initial") and not isinstance(state, Parallel):
             state.initial(*targets(element.get("initial")))
         for transition in element.findall("transition"):
-            _declare(state, transition, targets(transition.get("target")))
-    return Chart(root)
+            _declare(state, transition, targets(transition.get("target")), by_id)
+    return Chart(root), session
 
 
 def _state(element, number):
-    entry = [step for block in element.findall("onentry") for step in block]
-    leaving = [step for block in element.findall("onexit") for step in block]
+    entry = element.findall("onentry/*")
     return KINDS[element.tag](
         element.get("id", f"unnamed {number}"),
-        enter=_sends(entry, "send"),
-        raises=_events(entry, "raise"),
-        exit=_sends(leaving, "raise", "send"),
+        enter=_action(entry),
+        raises=_raised(entry),
+        exit=_action(element.findall("onexit/*")),
     )
 
 
-def _declare(state, element, targets):
-    if element.get("cond"):
-        raise NotImplementedError("cond needs a data model, which this reader does not have")
-    options = {
+def _declare(state, element, targets, by_id):
+    guards = {"when": (), "unless": ()}
+    if test := re.fullmatch(r"(!?)In\('(.*)'\)", element.get("cond", "")):
+        subject = by_id[test[2]]
+        guard = partial(evaluate, "false") if isinstance(subject, History) else active(subject)
+        guards["unless" if test[1] else "when"] = (guard,)
+    elif element.get("cond"):
+        guards["when"] = (partial(evaluate, element.get("cond")),)
+    options = guards | {
         "to": targets,
-        "do": _sends(element, "send"),
-        "raises": _events(element, "raise"),
+        "do": _action(element),
+        "raises": _raised(element),
         "internal": element.get("type") == "internal" or state.parent is None,
     }
     if not element.get("event"):
         state.always(**options)
     for name in element.get("event", "").split():
         if name.startswith("done.state."):
-            ended = name.removeprefix("done.state.")
-            state.on(Done, when=lambda _, done, ended=ended: done.state.name == ended, **options)
+            when = (partial(_has_ended, name.removeprefix("done.state.")), *guards["when"])
+            state.on(Done, **options | {"when": when})
         else:
             state.on(event_class(name), **options)
 
 
-def _events(content, *tags):
-    for step in content:
-        if step.tag not in ("raise", "send", "log") or step.get("delay"):
-            raise NotImplementedError(f"this reader cannot run this <{step.tag}>")
-    return tuple(event_class(step.get("event"))() for step in content if step.tag in tags)
+def _has_ended(name, session, done):
+    return done.state.name == name
 
 
-def _sends(content, *tags):
-    events = _events(content, *tags)
-    return (lambda outbox: outbox.extend(events)) if events else None
+def _raised(content):
+    return tuple(event_class(step.get("event"))() for step in content if step.tag == "raise")
+
+
+def _action(content):
+    return partial(run, [step for step in content if step.tag != "raise"])

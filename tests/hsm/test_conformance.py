@@ -6,7 +6,8 @@ import pytest
 
 from hsm import Machine
 from tests.conftest import SHARED
-from tests.hsm.scxml_reader import event_class, read
+from tests.hsm.scxml_content import UnsupportedError, event_class
+from tests.hsm.scxml_reader import read
 
 FOLDER = Path(os.environ.get("SCXML_CASES", SHARED / "scxml-cases"))
 CASES = [
@@ -15,19 +16,38 @@ CASES = [
     if path.with_suffix(".json").exists()
 ]
 NO_CASES = [pytest.param(None, marks=pytest.mark.skip(f"{FOLDER} holds no cases"))]
+# In the standard's findLCCA a parallel state is never a domain, so a region's transition to itself
+# exits it. SCION no longer does, and keeps the standard's answers under "legacySemantics".
+SCION_DEPARTS = {("more-parallel", "test10"), ("more-parallel", "test10b")}
 
 
 @pytest.mark.parametrize("path", CASES or NO_CASES)
 def test_scxml_cases(path):
     script = json.loads(path.with_suffix(".json").read_bytes())
-    machine = Machine(read(path), [])
+    if (path.parent.name, path.stem) in SCION_DEPARTS:
+        script = script.get("legacySemantics", script)
+    try:
+        play(script, *read(path))
+    except UnsupportedError as need:
+        pytest.skip(f"the reader does not support {need}")
 
-    def settled_leaves():
-        while machine.context:
-            machine.send(machine.context.pop(0))
+
+def play(script, chart, session):
+    machine = Machine(chart, session)
+
+    def wait(seconds):
+        until = session.now + seconds
+        while due := [each for each in session.outbox if each[0] <= until]:
+            session.outbox.remove(first := min(due, key=lambda each: each[0]))
+            session.now = max(session.now, first[0])
+            machine.send(first[1])
+        session.now = until
         return {leaf.name for leaf in machine.leaves}
 
-    assert settled_leaves() == set(script["initialConfiguration"])
+    # Some cases name where the first macrostep ends, and others where their own events lead.
+    expected = set(script["initialConfiguration"])
+    assert expected in ({leaf.name for leaf in machine.leaves}, wait(0))
     for step in script["events"]:
+        wait(step.get("after", 0) / 1000)
         machine.send(event_class(step["event"]["name"])())
-        assert settled_leaves() == set(step["nextConfiguration"])
+        assert wait(0) == set(step["nextConfiguration"])
