@@ -102,8 +102,7 @@ def views(chart: Chart[Any]) -> dict[str, View]:
     found["connection"] = view(
         "connection", _OTHER_MACHINES["connection"], "trying", "online", actions=False
     )
-    found["connection"].options["unfold"] = [first["offline"]]
-    found["pace"].options["actions"] = False
+    found["connection"].options["inline"] = [first["offline"]]
     found["agent"] = view("agent", _OTHER_MACHINES["agent"], "pace", "vitals", "activity")
     return found
 

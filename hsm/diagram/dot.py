@@ -19,12 +19,12 @@ CLUSTER_STYLE = Style(fill="#f8fafc", stroke="#94a3b8")
 
 def render(diagram: Diagram) -> str:
     layout = _attributes(
-        rankdir=diagram.direction, compound="true", newrank="true", nodesep=0.3, ranksep=0.35
+        rankdir=diagram.direction, compound="true", newrank="true", nodesep=0.3, ranksep=0.45
     )
     footed = _needing_feet(diagram)
     text = _attributes(fontname=FONT, fontcolor=INK)
     lines = [
-        f"graph [{layout} {text} fontsize=14 labeljust=l pad=0.15]",
+        f"graph [{layout} {text} fontsize=14 labeljust=l mclimit=8 pad=0.15]",
         f'node [{text} fontsize=13 shape=box margin="0.14,0.06" height=0.4]',
         f'edge [{text} fontsize=11 color="{FAINT}" arrowsize=0.7]',
         *(line for box in (diagram.root, *diagram.stubs) for line in _box(box, footed)),
@@ -61,7 +61,7 @@ def _box(box: Box, footed: list[Box]) -> Iterator[str]:
     yield f"  graph [{look} margin=12 label={_box_label(box)}]"
     if box in footed:
         yield f"  {_foot(box)} [{HIDDEN_POINT}]"
-    if box.kind == "parallel":
+    if not box.initial:
         yield f"  {box.id} [{HIDDEN_POINT}]"
     else:
         yield f'  {box.id} [id="{box.id}_start" shape=point width=0.13 height=0.13 color="{INK}"]'
@@ -78,12 +78,11 @@ def _box_label(box: Box) -> str:
         tags = _escape(" ".join(f"«{tag}»" for tag in box.tags))
         rows.append(f'<td align="{align}"><font point-size="10">{tags}</font></td>')
     if box.rungs:
-        rows.append(
-            f'<td align="left"><font point-size="11">{_left_aligned(box.rungs)}</font></td>'
-        )
-    if box.lines:
-        lines = _left_aligned(box.lines)
-        rows.append(f'<td align="left"><font point-size="10" color="{FAINT}">{lines}</font></td>')
+        rungs = _left_aligned(box.rungs)
+        rows.append(f'<td align="left"><font point-size="11">{rungs}</font></td>')
+    for note in box.notes:
+        look = f'point-size="11" color="{TIMED if note.timed else FAINT}"'
+        rows.append(f'<td align="left"><font {look}>{_left_aligned(note.lines)}</font></td>')
     return _table(rows, padding=1)
 
 

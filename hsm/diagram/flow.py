@@ -8,6 +8,8 @@ CROWD = 4
 """This many arrows returning to one state would tangle, so they end in a stub of it instead."""
 LEAKS = 3
 """So would this many out of one box's inside, unless nothing else leads to their target."""
+BUSY = 8
+"""Among this many arrows in one box, so would a long way back, or a second way to an end."""
 
 
 def siblings_joined(source: Box, target: Box) -> tuple[Box, Box] | None:
@@ -41,25 +43,55 @@ def mark_returns(root: Box, arrows: list[Arrow]) -> None:
 def add_shortcuts(arrows: list[Arrow]) -> None:
     """Ends the arrows that would tangle in a stub of their target, beside their source."""
     returning = Counter(arrow.target for arrow in arrows if arrow.returns)
-    escaping = Counter(arrow.source.parent for arrow in arrows if _escapes(arrow))
-    reached = {arrow.target for arrow in arrows if not (_escapes(arrow) or arrow.returns)}
-    stubs: dict[tuple[Box, Box], Box] = {}
+    escaping = Counter(arrow.source.parent for arrow in arrows if arrow.borders_left)
+    traffic = Counter(arrow.source.parent for arrow in arrows)
+    leaving = Counter(arrow.source for arrow in arrows)
+    sources: dict[Box, list[Box]] = {}
     for arrow in arrows:
-        target, beside = arrow.target, arrow.source.parent
-        if beside is None:
+        if not (arrow.returns or arrow.borders_left):
+            sources.setdefault(arrow.target, []).append(arrow.source)
+    for arrow in arrows:
+        source, target = arrow.source, arrow.target
+        if source.parent is None:
             continue
-        is_crowded = arrow.returns and returning[target] >= CROWD
-        is_leaky = _escapes(arrow) and escaping[beside] >= LEAKS
-        if is_crowded or (is_leaky and (arrow.returns or target in reached)):
-            if (target, beside) not in stubs:
-                title = f"{'back to' if arrow.returns else 'to'} {target.title}"
-                stub = Box(f"{target.id}_in_{beside.id}", title, "stub", parent=beside)
-                stubs[target, beside] = stub
-                beside.children.append(stub)
-            arrow.target, arrow.returns = stubs[target, beside], False
+        is_leaky = bool(arrow.borders_left) and escaping[source.parent] >= LEAKS
+        is_busy = traffic[source.parent] >= BUSY
+        # Reaching for a shared stub, it would cross the other arrows of its source.
+        shared = leaving[source] == 1
+        if arrow.returns:
+            is_long = sources.get(source) != [target]
+            if is_leaky or (is_busy and is_long) or returning[target] >= CROWD:
+                arrow.stop_short(shared=shared)
+        elif is_leaky and (target in sources or target.kind == "stub"):
+            arrow.stop_short(shared=shared)
+        elif is_busy and target.kind == "final" and source in sources.get(target, [])[:-1]:
+            arrow.stop_short(shared=False)
 
 
-def _escapes(arrow: Arrow) -> bool:
-    """Whether it crosses the border of the box around its source."""
-    around = arrow.source.parent
-    return around is not None and around not in arrow.target.lineage()
+def drop_unused_starts(root: Box, arrows: list[Arrow]) -> None:
+    """A box that is only ever entered by arrows to its inside needs no dot to start from."""
+    started = {arrow.target for arrow in arrows} | {s for box in root.walk() for s in box.initial}
+    for box in {box for arrow in arrows for box in arrow.borders_entered} - started:
+        if box.parent and box.parent.kind == "state":
+            is_recalled = any("history" in other.kind for other in box.parent.children)
+            box.initial = box.initial if is_recalled else []
+
+
+def drop_frame(box: Box, arrows: list[Arrow]) -> bool:
+    """Puts a box's children in its place, unless its frame says more than their names could."""
+    around = box.parent
+    if around is None or box.kind != "state" or around.kind != "state" or not box.children:
+        return False
+    is_an_end = any(box in (arrow.source, arrow.target) for arrow in arrows)
+    is_scope = any(child.kind not in ("state", "folded", "parallel") for child in box.children)
+    if box.tags or box.notes or box.mark or is_an_end or is_scope:
+        return False
+    for child in box.children:
+        child.parent, child.title = around, f"{box.title}.{child.title}"
+    place = around.children.index(box)
+    around.children[place : place + 1] = box.children
+    for each in around.lineage()[-1].walk():
+        each.initial = [
+            s for start in each.initial for s in (box.initial if start is box else [start])
+        ]
+    return True

@@ -11,13 +11,14 @@ from typing import Any, Literal, TypedDict, Unpack
 from hsm.chart import Chart
 from hsm.diagram.changes import Mark, diff
 from hsm.diagram.extract import Outline, TransitionOutline, outline, top_of
-from hsm.diagram.flow import add_shortcuts, mark_returns
+from hsm.diagram.flow import add_shortcuts, drop_frame, drop_unused_starts, mark_returns
 from hsm.diagram.shapes import MARK_SIGNS, Arrow, Box, Label, Style
 from hsm.states import State
 from hsm.text import printable
 from hsm.transition import Transition
 
-LABEL_WIDTH = 48
+LABEL_WIDTH = 42
+INDENT = "\N{NO-BREAK SPACE}" * 4
 LADDER = 8
 """The order of this many rivals is lost among their arrows, so their state lists them instead."""
 LOOP = "↻"
@@ -27,8 +28,8 @@ LOOP = "↻"
 class Options(TypedDict, total=False):
     fold: bool | Collection[State[Any]]
     """Folds the states declared with `fold=True` (the default), none, or these states as well."""
-    unfold: Collection[State[Any]]
-    """States to draw open, whatever `fold` says."""
+    inline: Collection[State[Any]]
+    """States to draw open and, if they only group their children, without a frame."""
     styles: Mapping[str, Style]
     """A style for each tag. Of a state's tags, the first one here wins."""
     actions: bool
@@ -63,7 +64,7 @@ class Diagram:
         fold = options.get("fold", True)
         self._folded = {p for p, s in self._states.items() if s["fold"] and fold is not False}
         self._folded.update(() if isinstance(fold, bool) else (state.path for state in fold))
-        self._folded -= {state.path for state in (top_of(subject), *options.get("unfold", ()))}
+        self._folded -= {state.path for state in (top_of(subject), *options.get("inline", ()))}
 
         self._boxes: dict[str, Box] = {}  # by the path of every state that a box stands for
         self._stubs: dict[str, Box] = {}
@@ -87,12 +88,26 @@ class Diagram:
             drawn = self._add_transition(transition, mark)
             if drawn and mark != "removed":
                 self._drawn_under[transition["source"], transition["index"]] = drawn
-        self.stubs = list(self._stubs.values())
         self.arrows = list(self._arrows.values())
+        for path in (state.path for state in options.get("inline", ())):
+            if path in self._boxes and drop_frame(self._boxes[path], self.arrows):
+                del self._boxes[path]
         for arrow in self.arrows:
-            arrow.labels += [Label([_spans(arrow.rungs)], timed=False)] if arrow.rungs else []
+            arrow.labels += [Label([_spans(arrow.rungs)])] if arrow.rungs else []
         mark_returns(self.root, self.arrows)
+        drop_unused_starts(self.root, self.arrows)
         add_shortcuts(self.arrows)
+
+    @property
+    def ends(self) -> set[Box]:
+        """The boxes that an arrow starts or stops at."""
+        return {end for arrow in self.arrows for end in (arrow.source, arrow.target)}
+
+    @property
+    def stubs(self) -> list[Box]:
+        """The boxes outside the root, for states that are drawn elsewhere."""
+        ends = self.ends
+        return [stub for stub in self._stubs.values() if stub in ends]
 
     @property
     def has_marks(self) -> bool:
@@ -110,6 +125,8 @@ class Diagram:
         if isinstance(element, Transition):
             return self._drawn_under.get(_key(element))
         box = self._boxes.get(element.path) or self._stubs.get(element.path)
+        if box and box.kind == "stub" and box not in self.stubs:
+            return None
         return box.id if box else None
 
     def is_labelled(self, transition: Transition[Any]) -> bool:
@@ -141,7 +158,7 @@ class Diagram:
             ("initial", self._effects(state["initial_do"], [])),
             ("exit", self._effects(state["exit"], [])),
         ):
-            box.lines += _wrap(f"{moment} {effects}") if effects else []
+            box.notes += [Label(_wrap([f"{moment} {effects}"]))] if effects else []
         return box
 
     def _descendants(self, path: str) -> Iterator[str]:
@@ -157,8 +174,7 @@ class Diagram:
             if mark or self._effects(transition["do"], transition["raises"]):
                 self._list(source, transition, mark)
             return source.id
-        is_loop = transition["targets"] == [path] and not hidden
-        if source and is_loop and not source.children and not self._is_rung(transition, source):
+        if source and transition["targets"] == [path] and not (hidden or source.children):
             self._list(source, transition, mark, LOOP)
             return source.id
         drawn = []
@@ -180,7 +196,12 @@ class Diagram:
         return drawn[0] if drawn else None
 
     def _list(self, box: Box, transition: TransitionOutline, mark: Mark | None, *sign: str) -> None:
-        box.lines += _wrap(" ".join([*sign, *self._label(transition, mark)]))
+        if self._is_rung(transition, box):
+            box.rungs.append(printable(" ".join([*self._label(transition, mark), *sign])))
+        else:
+            first, *rest = self._label(transition, mark)
+            lines = _wrap([" ".join([*sign, first]), *rest])
+            box.notes.append(Label(lines, timed=transition["kind"] == "after"))
         self._lists_a_change |= bool(mark)
 
     def _tail(self, source: Box, target: Box, transition: TransitionOutline) -> Box:
@@ -192,8 +213,14 @@ class Diagram:
         return source.any_state()
 
     def _stub(self, path: str) -> Box:
-        name = printable(self._states[path]["name"])
-        return self._stubs.setdefault(path, Box(_id("s", path), name, "stub"))
+        if path not in self._stubs:
+            state = self._states[path]
+            title = printable(state["name"])
+            is_taken = any(box.title == title for box in (*self.root.walk(), *self._stubs.values()))
+            if is_taken and state["parent"] is not None:
+                title = f"{printable(self._states[state['parent']]['name'])}.{title}"
+            self._stubs[path] = Box(_id("s", path), title, "stub")
+        return self._stubs[path]
 
     def _connect(
         self, source: Box, target: Box, transition: TransitionOutline, mark: Mark | None
@@ -207,10 +234,8 @@ class Diagram:
             parts = []
         elif source.kind == "folded" and source.id != _id("s", transition["source"]):
             parts[0] = f"{self._states[transition['source']]['name']}: {parts[0]}".strip()
-        short = len(whole := " ".join(parts)) <= LABEL_WIDTH
-        lines = _wrap(whole) if short else [line for part in parts for line in _wrap(part)]
-        label = Label(lines, timed=transition["kind"] == "after")
-        if lines and label not in arrow.labels:
+        label = Label(_wrap(parts), timed=transition["kind"] == "after")
+        if label.lines and label not in arrow.labels:
             arrow.labels.append(label)
         arrow.mark = mark if mark == arrow.mark else "changed"
         return key
@@ -227,7 +252,10 @@ class Diagram:
             guards = "else"
         head = MARK_SIGNS[mark] + (f"{order}. " if order else "")
         effects = self._effects(transition["do"], transition["raises"])
-        parts = [part for part in (transition["cause"], guards and f"[{guards}]", effects) if part]
+        # A final state is often called "done", and this is the end of any of them.
+        is_any_end = transition["kind"] == "done" and transition["final"] is None
+        cause = "finished" if is_any_end else transition["cause"]
+        parts = [part for part in (cause, guards and f"[{guards}]", effects) if part]
         return [(head + "".join(parts[:1])).strip(), *parts[1:]]
 
     def _effects(self, actions: list[str], raises: list[str]) -> str:
@@ -247,10 +275,17 @@ def _spans(numbers: list[int]) -> str:
     return ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
 
 
-def _wrap(text: str) -> list[str]:
-    return textwrap.wrap(
-        printable(text), LABEL_WIDTH + 8, break_long_words=False, break_on_hyphens=False
-    )
+def _wrap(parts: list[str]) -> list[str]:
+    """Short lines, broken between the parts if that is enough. All but the first are indented."""
+    lines: list[str] = []
+    for part in map(printable, parts):
+        if lines and len(lines[-1]) + len(part) < LABEL_WIDTH:
+            lines[-1] += f" {part}"
+        else:
+            lines += textwrap.wrap(
+                part, LABEL_WIDTH + 8, break_long_words=False, break_on_hyphens=False
+            )
+    return lines[:1] + [INDENT + line for line in lines[1:]]
 
 
 def _id(prefix: str, key: str) -> str:

@@ -33,7 +33,8 @@ class Box:
     title: str
     kind: StateKind | Literal["folded", "stub", "any"]
     tags: list[str] = attrs.field(factory=list)
-    lines: list[str] = attrs.field(factory=list)
+    notes: list[Label] = attrs.field(factory=list)
+    """Its actions, and the transitions that need no arrow."""
     rungs: list[str] = attrs.field(factory=list)
     """Its competing transitions in order, if they are too many to label their arrows."""
     style: Style | None = None
@@ -41,10 +42,14 @@ class Box:
     parent: Box | None = attrs.field(default=None, repr=False)
     children: list[Box] = attrs.field(factory=list)
     initial: list[Box] = attrs.field(factory=list, repr=False)
+    way: str = ""
+    """For a stub beside an arrow's source: "to" or "back to"."""
+    _extras: dict[str, Box] = attrs.field(factory=dict, init=False, repr=False)
 
     @property
     def heading(self) -> str:
-        return MARK_SIGNS[self.mark] + self.title + SUFFIXES.get(self.kind, "")
+        way = f"{self.way} " if self.way else ""
+        return MARK_SIGNS[self.mark] + way + self.title + SUFFIXES.get(self.kind, "")
 
     @property
     def dashed(self) -> bool:
@@ -53,11 +58,14 @@ class Box:
 
     def any_state(self) -> Box:
         """The child that stands for all the others, added on first use."""
-        for child in self.children:
-            if child.kind == "any":
-                return child
-        self.children.append(Box(f"{self.id}_any", "any state", "any", parent=self))
-        return self.children[-1]
+        return self.add_once(Box(f"{self.id}_any", "any state", "any"))
+
+    def add_once(self, child: Box) -> Box:
+        """Adds a child that is no state, or finds the one that has its id."""
+        if child.id not in self._extras:
+            self._extras[child.id], child.parent = child, self
+            self.children.append(child)
+        return self._extras[child.id]
 
     def walk(self) -> Iterator[Box]:
         yield self
@@ -74,7 +82,7 @@ class Box:
 @attrs.frozen
 class Label:
     lines: list[str]
-    timed: bool
+    timed: bool = False
 
 
 @attrs.define(eq=False)
@@ -90,6 +98,25 @@ class Arrow:
     mark: Mark | None = None
     returns: bool = False
     """Whether it runs against the flow, back to where the machine has already been."""
+
+    def stop_short(self, *, shared: bool = True) -> None:
+        """Ends it beside its source, in a stub of its target that neighbours may share."""
+        target, around = self.target, self.source.parent
+        assert around is not None
+        way = target.way or ("back to" if self.returns else "to")
+        owner = around if shared else self.source
+        key = f"{target.id.partition('_')[0]}_{way.replace(' ', '_')}_{owner.id}"
+        stub = Box(key, target.title, "stub", way=way)
+        self.target, self.returns = around.add_once(stub), False
+
+    @property
+    def borders_left(self) -> list[Box]:
+        """The boxes around its source that it runs out of, from the inside out."""
+        return [box for box in self.source.lineage()[1:] if box not in self.target.lineage()]
+
+    @property
+    def borders_entered(self) -> list[Box]:
+        return [box for box in self.target.lineage()[1:] if box not in self.source.lineage()]
 
     @property
     def timed(self) -> bool:
