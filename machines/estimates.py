@@ -27,16 +27,22 @@ HAUL_SECONDS = 20.0
 """A load's way to a station and back, roughly."""
 
 
-def gather_seconds(mind: Mind, resource: Resource, tool: Tool | None = None) -> float:
-    """One item, over a long stint, without banking. Infinite if it cannot be gathered."""
+def gather_seconds(
+    mind: Mind, resource: Resource, tool: Tool | None = None, *, meanwhile: float = 0.0
+) -> float:
+    """One item, over a long stint, without banking. Infinite if it cannot be gathered.
+
+    `meanwhile` is the work that each item gives us on the spot, which shortens the wait.
+    """
     work = work_seconds(mind.world, resource, tool)
     found = [source for _, source in sources(mind, [resource])] if work < math.inf else []
     if not found:
         return math.inf
     first, *others = sorted(found, key=lambda source: source.tile.steps_to(mind.world.tile))
     hop = min((first.tile.steps_to(other.tile) / RUN_SPEED for other in others), default=math.inf)
-    between = min(hop, mind.world.around.respawn_seconds(first)) + 2 * TICK
-    return work + between / items_per_visit(resource, work)
+    items = items_per_visit(resource, work)
+    wait = max(0.0, mind.world.around.respawn_seconds(first) - items * meanwhile)
+    return work + (min(hop, wait) + 2 * TICK) / items
 
 
 def gather_rate(mind: Mind, resource: Resource, tool: Tool | None = None) -> float:
@@ -60,16 +66,17 @@ def can_work(world: WorldView, recipe: Recipe) -> bool:
     return has_tool and has_station and world.level(recipe.skill) >= recipe.level
 
 
-def from_scratch(mind: Mind, item: str) -> tuple[float, float]:
+def from_scratch(mind: Mind, item: str, meanwhile: float = 0.0) -> tuple[float, float]:
     """The seconds and the XP, in all skills, of getting one item with nothing in store."""
     if resource := source_of(item):
-        return gather_seconds(mind, resource), resource.xp
+        return gather_seconds(mind, resource, meanwhile=meanwhile), resource.xp
     recipe = RECIPES.get(item)
     if recipe is None or not can_work(mind.world, recipe):
         return math.inf, 0.0
     seconds, xp = recipe.seconds + (HAUL_SECONDS / LOAD if recipe.station else TICK), 0.0
+    on_the_spot = 0.0 if recipe.station else seconds
     for part, count in recipe.inputs.items():
-        part_seconds, part_xp = from_scratch(mind, part)
+        part_seconds, part_xp = from_scratch(mind, part, on_the_spot)
         seconds, xp = seconds + count * part_seconds, xp + count * part_xp
     chance = success_chance(recipe, mind.world.level(recipe.skill))
     return seconds / chance, xp / chance + recipe.xp

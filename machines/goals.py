@@ -74,6 +74,8 @@ class Collect(Goal):
 
     fills_bag = True
     items: tuple[tuple[str, int], ...]
+    one_visit: bool = False
+    """Whether to make do with fewer when the first resource is used up."""
 
     def __str__(self) -> str:
         return "collect " + ", ".join(f"{count} {item}" for item, count in self.items)

@@ -43,6 +43,7 @@ def skilling_machine() -> GoalMachine:
     planning.always(when=has_inputs, to=processing)
     planning.always(do=explain_lack, to=skilling.failed)
     gathering.on((InventoryChanged, XpGained), when=goal_met, to=skilling.done)
+    gathering.on_done(gathering.done, when=one_visit_will_do, to=skilling.done)
     gathering.then(skilling.yielded, otherwise=skilling.failed)
     processing.then(planning, otherwise=skilling.failed)
     return skilling
@@ -51,6 +52,11 @@ def skilling_machine() -> GoalMachine:
 def is_gathering_goal(mind: Mind) -> bool:
     """The goal is woodcutting, mining or fishing."""
     return isinstance(mind.pursuit.goal, Gather | Collect)
+
+
+def one_visit_will_do(mind: Mind) -> bool:
+    """What we have can be put to use while the resource grows back."""
+    return isinstance(goal := mind.pursuit.goal, Collect) and goal.one_visit
 
 
 def has_inputs(mind: Mind) -> bool:
@@ -134,10 +140,14 @@ def _best_recipe(mind: Mind, activity: Activity) -> Recipe | None:
     return max(rates, key=lambda rate: rate[0])[1] if rates else None
 
 
-def _fresh_batch(mind: Mind, goal: Practise) -> Make | None:
+def _fresh_batch(mind: Mind, goal: Practise) -> Goal | None:
     recipe = _best_recipe(mind, goal.activity)
     if recipe is None:
         return None
+    if recipe.station is None:
+        return Collect(
+            tuple((item, capacity(mind.world)) for item in recipe.inputs), one_visit=True
+        )
     return _batch(mind, recipe, BAG_SIZE if all(map(source_of, recipe.inputs)) else BARS_AT_A_TIME)
 
 

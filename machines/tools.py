@@ -9,6 +9,7 @@ from hyperscape.facts import (
     RESOURCES,
     STORES,
     TOOLS,
+    Resource,
     Store,
     Tool,
     ToolKind,
@@ -65,8 +66,7 @@ def upgrade(mind: Mind, skill: str, *, earning_seconds: float = 0.0) -> Purchase
     for tool in reversed(better):
         if ITEMS[tool.id].value > budget or not _is_on_sale(world, tool):
             continue
-        now, then = (max(gather_rate(mind, r, t) for r in resources) for t in (held, tool))
-        if then > now * WORTHWHILE_GAIN and not mind.is_benched(Purchase(tool.id).topic):
+        if _pays(mind, resources, held, tool) and not mind.is_benched(Purchase(tool.id).topic):
             return Purchase(tool.id)
     return None
 
@@ -89,6 +89,13 @@ def paying_mob(world: WorldView) -> str | None:
 
 def store_selling(item: str) -> Store:
     return next(store for store in STORES.values() if item in store.prices)
+
+
+def _pays(mind: Mind, resources: list[Resource], held: Tool, tool: Tool) -> bool:
+    """Judged on the hardest resource that we can work, where the coming levels will be spent."""
+    hardest_first = sorted(resources, key=lambda resource: -resource.level)
+    rates = ((gather_rate(mind, r, held), gather_rate(mind, r, tool)) for r in hardest_first)
+    return next((then > now * WORTHWHILE_GAIN for now, then in rates if now), False)
 
 
 def _is_on_sale(world: WorldView, tool: Tool) -> bool:
