@@ -41,10 +41,15 @@ class Coverage(Generic[C]):
 
     def __str__(self) -> str:
         states, transitions = len(self.states), len(self.transitions)
+        above = self.states[0].parent  # its path would begin nearly every name
+
+        def name(missed: object) -> str:
+            return str(missed).replace(f"{above}.", "") if above and above.path else str(missed)
+
         lines = [
             f"{states - len(self.missed_states)} of {states} states, "
             f"{transitions - len(self.missed_transitions)} of {transitions} transitions",
-            *(f"  {state.declared}: never entered {state}" for state in self.missed_states),
-            *(f"  {t.declared}: never took {t}" for t in self.missed_transitions),
+            *(f"  {state.declared}: never entered {name(state)}" for state in self.missed_states),
+            *(f"  {t.declared}: never took {name(t)}" for t in self.missed_transitions),
         ]
         return "\n".join(map(printable, lines))

@@ -8,11 +8,12 @@ from hyperbot.testing.moves import (
     Mishap,
     Repeat,
     Reply,
+    Scenario,
     Serve,
     ServeUntil,
     Stall,
     Start,
 )
 from hyperbot.testing.properties import AgentStateMachine, check_agent, check_goal
-from hyperbot.testing.sweeping import Scenario, sweep
+from hyperbot.testing.sweeping import sweep
 from hyperbot.testing.trial import AgentTrial, BreachError

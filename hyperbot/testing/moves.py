@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import Enum, auto
+from typing import NamedTuple
 
 from attrs import field, frozen
 
@@ -30,6 +31,11 @@ class Start:
     """Types or kinds of entity that are not there. The map still shows them."""
     is_new: bool = False
     """Whether the account has yet to make its character."""
+
+
+class Scenario(NamedTuple):
+    start: Start
+    script: tuple[object, ...]
 
 
 @frozen

@@ -15,14 +15,16 @@ from hsm.testing import Coverage, Wait, waits
 from hyperbot.testing import strategies
 from hyperbot.testing.invariants import PROMISES, Promise
 from hyperbot.testing.invariants.lock import LOCK_LIMIT
-from hyperbot.testing.moves import Serve, ServeUntil, Stall, Start
-from hyperbot.testing.sweeping import Scenario, sweep
-from hyperbot.testing.trial import AgentTrial, BreachError
+from hyperbot.testing.moves import Scenario, Serve, ServeUntil, Stall, Start
+from hyperbot.testing.shrinking import Shrinker
+from hyperbot.testing.sweeping import sweep
+from hyperbot.testing.trial import AgentTrial, NewTrial
 from machines import MachineBuilder, agent_chart
 from states import Goal, GoalMachine, Mind, Task
 from states.messages import Cancel, Order
 
 STEPS = 20
+_ANY_GOAL, _ANY_START = strategies.goals(), strategies.starts()
 _STOCK = Path(states.__file__).parent
 
 _beats = st.sampled_from([0, 1, 2, 3, 5, 8, 13, 30])
@@ -36,12 +38,14 @@ class AgentStateMachine(RuleBasedStateMachine):
     Subclass it to add rules of your own, which call `self.trial.play`.
     """
 
-    goals = strategies.goals()
-    """Those that the operator orders."""
-    starts = strategies.starts()
-
-    def new_trial(self, start: Start) -> AgentTrial:
-        return AgentTrial(start)
+    def __init__(
+        self,
+        new_trial: NewTrial = AgentTrial,
+        goals: st.SearchStrategy[Goal] = _ANY_GOAL,
+        starts: st.SearchStrategy[Start] = _ANY_START,
+    ) -> None:
+        super().__init__()
+        self.new_trial, self.goals, self.starts = new_trial, goals, starts
 
     @initialize(start=_starts, goal=_goals | st.none())
     def begin(self, start: Start, goal: Goal | None) -> None:
@@ -96,12 +100,9 @@ def check_goal(
         kinds = " or ".join(f"{kind.__name__}(...)" for kind in own.goals)
         raise TypeError(f"after the machine {own.name!r}, give the goals to order: {kinds}")
     coverage = Coverage(chart, _without_stock_parts(own))
-    new_trial = partial(AgentTrial, chart=chart, promises=promises, observer=coverage)
-    try:
-        sweep((Scenario(start, (Order(goal),)) for goal in goals), new_trial, set(own.subtree()))
-        _play_at_random(new_trial, goals, st.just(start) | strategies.starts(), settings)
-    except BreachError as error:
-        raise error.with_traceback(None) from None  # the timeline says where; our frames do not
+    trials = partial(AgentTrial, chart=chart, promises=promises, observer=coverage)
+    sweep((Scenario(start, (Order(goal),)) for goal in goals), trials, set(own.subtree()))
+    _play_at_random(trials, st.sampled_from(goals), st.just(start) | _ANY_START, settings)
     return coverage
 
 
@@ -109,50 +110,45 @@ def check_agent(
     chart: Chart[Mind] | None = None,
     *,
     goals: Sequence[Goal] = (),
+    start: Start | None = None,
     promises: Sequence[type[Promise]] = PROMISES,
     settings: hypothesis.settings | None = None,
 ) -> Coverage[Mind]:
     """Tests the whole agent by random play. Raises the shrunk failure, or returns the coverage.
 
     `goals` are those that the operator orders: by default, all that come with the bot.
+    Without a `start`, the character and the town are random too.
     """
     __tracebackhide__ = True
     coverage = Coverage(chart or agent_chart())
-    new_trial = partial(AgentTrial, chart=coverage.chart, promises=promises, observer=coverage)
-    try:
-        _play_at_random(new_trial, goals, strategies.starts(), settings)
-    except BreachError as error:
-        raise error.with_traceback(None) from None
+    trials = partial(AgentTrial, chart=coverage.chart, promises=promises, observer=coverage)
+    orders = st.sampled_from(goals) if goals else _ANY_GOAL
+    _play_at_random(trials, orders, st.just(start) if start else _ANY_START, settings)
     return coverage
 
 
 def _play_at_random(
-    trials: partial[AgentTrial],
-    orders: Sequence[Goal],
-    beginnings: st.SearchStrategy[Start],
+    trials: NewTrial,
+    goals: st.SearchStrategy[Goal],
+    starts: st.SearchStrategy[Start],
     settings: hypothesis.settings | None,
 ) -> None:
-    class RandomPlay(AgentStateMachine):
-        goals = st.sampled_from(orders) if orders else strategies.goals()
-        starts = beginnings
-
-        def new_trial(self, start: Start) -> AgentTrial:
-            return trials(start)
-
-    settings = settings or hypothesis.settings()
-    run_state_machine_as_test(
-        RandomPlay,
-        settings=hypothesis.settings(
-            settings,
-            deadline=None,
-            stateful_step_count=STEPS,
-            report_multiple_bugs=False,
-            suppress_health_check=list(hypothesis.HealthCheck),
-            # The timeline and its script take the place of Hypothesis's own account.
-            verbosity=hypothesis.Verbosity.quiet,
-            phases=[phase for phase in settings.phases if phase is not hypothesis.Phase.explain],
-        ),
+    __tracebackhide__ = True
+    settings = hypothesis.settings(
+        settings,
+        deadline=None,
+        stateful_step_count=STEPS,
+        report_multiple_bugs=False,
+        suppress_health_check=list(hypothesis.HealthCheck),
+        # Our shrunk timeline takes the place of Hypothesis's shrinking and its account.
+        verbosity=hypothesis.Verbosity.quiet,
+        phases=[hypothesis.Phase.reuse, hypothesis.Phase.generate],
     )
+    with Shrinker(trials) as new_trial:
+        run_state_machine_as_test(
+            lambda: AgentStateMachine(new_trial, goals, starts),  # type: ignore[arg-type]
+            settings=settings,
+        )
 
 
 def _without_stock_parts(state: State[Mind]) -> Iterator[State[Mind]]:

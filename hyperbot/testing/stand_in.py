@@ -259,6 +259,7 @@ class StandIn:
         self.work = iter(())
         self._set_health(0)
         self._add(Entity("gravestone", "headstone", self._tile, ME))
+        self._add(Entity("spill", "item", self._beside, "coins"))
         self._buried += self._bag
         self.give({item: -count for item, count in self._bag.items()})
 
@@ -307,4 +308,4 @@ class StandIn:
 
     @property
     def _beside(self) -> Tile:
-        return Tile(self._tile.x + 2, self._tile.z)
+        return Tile(self._tile.x + 3, self._tile.z)

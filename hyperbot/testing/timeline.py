@@ -12,7 +12,7 @@ from hyperscape.packets import InventoryListed
 from hyperscape.tiles import Tile
 from hyperscape.view.bag import totals
 from machines import short_path
-from states.messages import Tick
+from states.messages import Decided, Tick
 
 LAST_LINES = 12
 WIDEST_LINE = 100
@@ -89,6 +89,8 @@ def _worth_showing(verbs: Sequence[str]) -> set[int]:
 
 
 def _describe(subject: object) -> str:
+    if isinstance(subject, Decided):
+        return f"Decided: {subject.choice} ({subject.by}: {subject.reason})"
     if isinstance(subject, InventoryListed):
         items = (f"{count} {item}" for item, count in totals(subject.stacks).most_common())
         return f"InventoryListed: {len(subject.stacks)} slots, {', '.join(items) or 'nothing'}"

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from hsm import Chart, Observer, Step
 from hsm.testing import InvariantError, Trial, UntilDeadline
@@ -14,6 +14,7 @@ from hyperbot.testing.moves import (
     Mishap,
     Repeat,
     Reply,
+    Scenario,
     Serve,
     ServeUntil,
     Stall,
@@ -52,19 +53,18 @@ class AgentTrial(Trial[Mind]):
         promises: Iterable[type[Promise]] = PROMISES,
         observer: Observer[Mind] | None = None,
     ) -> None:
-        self.start = start = start or Start()
-        self.script: list[object] = []
-        """The moves so far. From the same `start`, they lead here again."""
+        self._start = start = start or Start()
+        self._script: list[object] = []
         self.sent: list[Command] = []
         self.agent = agent = Agent(start.settings, chart=chart, observer=observer)
         self.server = StandIn(start)
         self._monitor, self._pacer = Monitor(promises), Pacer()
         self._delivered: deque[Packet] = deque(maxlen=REMEMBERED_PACKETS)
         self._question = Question(0, (), "")
-        self._state, self._moves_made = "", 0
+        self._state, self._states_entered = "", 0
 
         def observe(step: Step[Mind], event: object) -> None:
-            self._moves_made += step.leaves[-1] in step.entered
+            self._states_entered += step.leaves[-1] in step.entered
             self._monitor.on_step(step, event, agent.mind.now)
             if observer:
                 observer(step, event)
@@ -85,24 +85,29 @@ class AgentTrial(Trial[Mind]):
                     if state not in self.agent.state:
                         raise AssertionError(f"the agent never got to {state!r}\n{self.timeline}")
                 case _:
-                    self.script.append(move)
+                    self._script.append(move)
                     self.note(Line("script", move))
                     self._upset(move)
 
     @property
+    def scenario(self) -> Scenario:
+        """The start and the moves so far, which lead here again."""
+        return Scenario(self._start, tuple(self._script))
+
+    @property
     def timeline(self) -> str:
-        script = ", ".join(map(source, self.script))
-        return f"\n{tell(self.entries)}\n\nstart = {source(self.start)}\nscript = [{script}]"
+        script = ", ".join(map(source, self._script))
+        return f"\n{tell(self.entries)}\n\nstart = {source(self._start)}\nscript = [{script}]"
 
     def _serve(self, beats: int, until: str | None) -> None:
         for _ in range(beats):
             if until is not None and until in self.agent.state:
                 return
-            last = self.script[-1] if self.script else None
+            last = self._script[-1] if self._script else None
             if isinstance(last, Serve):
-                self.script[-1] = Serve(last.beats + 1)
+                self._script[-1] = Serve(last.beats + 1)
             else:
-                self.script.append(Serve())
+                self._script.append(Serve())
             if packet := self._beat():
                 self._deliver(packet)
 
@@ -112,8 +117,8 @@ class AgentTrial(Trial[Mind]):
                 for packet in filter(None, (self._beat() for _ in range(beats))):
                     self.note(Line("misses", packet))
             case Stall():
-                moves, end = self._moves_made, self.machine.now + LOCK_LIMIT
-                while self._moves_made == moves and self.machine.now <= end:
+                entered, end = self._states_entered, self.machine.now + LOCK_LIMIT
+                while self._states_entered == entered and self.machine.now <= end:
                     self.advance(min(self.machine.next_deadline, end + TICK))
             case Repeat(back):
                 if self._delivered:
@@ -192,6 +197,9 @@ class AgentTrial(Trial[Mind]):
     def _release(self, now: float) -> None:
         for request in self._pacer.due(now):
             self._monitor.on_departure(type(request), now)
+
+
+NewTrial = Callable[[Start], AgentTrial]
 
 
 def _answer(reply: Reply, question: Question) -> Answered:

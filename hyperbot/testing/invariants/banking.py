@@ -9,9 +9,12 @@ from hyperscape.events import InventoryChanged
 from hyperscape.facts import ITEMS, TOOLS, UNARMED, WEAPONS
 from machines import Agent, Bank, Memory
 from states import LOCKED, GoalMachine, Origin, Pursuit
-from states.kit import EVERYDAY_FOOD, NEARLY_FULL, ROOM_TO_GATHER, can_use
+from states.kit import EVERYDAY_FOOD, ROOM_TO_GATHER, can_use
 from states.messages import GoalEnded, Outcome
 from states.odds import UNDER_ATTACK_SECONDS
+
+NEARLY_FULL = 25
+"""The promise's own figure, so that a change to the guard's is noticed."""
 
 _WORK = (requests.Harvest, requests.Stop, requests.Walk, requests.Attack, requests.Cook)
 
@@ -80,7 +83,7 @@ class BankIsLeftInOrder(Promise):
         ):
             self._is_open = False
             if self.agent.online:
-                return f"the bank is still open in {self.agent.state}"
+                return "the bank was left open"
         if _banking_succeeds(moment) and (item := next(self._left_behind(), None)):
             return f"banking ended with {item} left in the bank"
         return None

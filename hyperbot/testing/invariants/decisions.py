@@ -1,10 +1,10 @@
 """D1 and D2: when the model is asked, and what is done with its answer."""
 
+from hyperbot.testing.invariants.banking import NEARLY_FULL
 from hyperbot.testing.invariants.promise import EPSILON, Moment, Promise
 from hyperscape.facts import QUESTS, TOOLS
 from hyperscape.view.quests import NOT_STARTED
 from machines import Agent
-from states.kit import NEARLY_FULL
 from states.messages import Answered, Ask, CancelAsk, Decided, Decider, Question, Tick
 
 
