@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -25,13 +26,19 @@ def resource_facts(thing: Entity | Place) -> Resource | None:
     return known
 
 
+class _Depletion(NamedTuple):
+    time: float
+    witnessed: bool
+    """If not, the resource was found used up, and has been for some unknown time."""
+
+
 class Surroundings:
     def __init__(self) -> None:
         self.mapped: tuple[Place, ...] = ()
         self.remembered: dict[Place, None] = {}  # an ordered set, so that runs repeat
         self._entities: dict[str, Entity] = {}
         self._by_type: defaultdict[str, dict[str, Entity]] = defaultdict(dict)
-        self._depleted_at: dict[str, float] = {}
+        self._depletions: dict[str, _Depletion] = {}
         self._respawn_seconds: dict[str, float] = {}
 
     def get(self, entity_id: str) -> Entity | None:
@@ -49,7 +56,7 @@ class Surroundings:
             self.remove(next(iter(self._entities)))
         self._store(entity)
         if entity.depleted:
-            self._depleted_at[entity.id] = now
+            self._depletions[entity.id] = _Depletion(now, witnessed=False)
 
     def update(self, entity: Entity, tile: Tile, health: int) -> None:
         if tile != entity.tile or health != entity.health:
@@ -58,14 +65,14 @@ class Surroundings:
     def remove(self, entity_id: str) -> None:
         if entity := self._entities.pop(entity_id, None):
             del self._by_type[entity.type][entity_id]
-            self._depleted_at.pop(entity_id, None)
+            self._depletions.pop(entity_id, None)
 
     def forget_entities(self) -> None:
         """Ids do not outlive a connection: NPCs get new ones when the server starts."""
         self.remember()
         self._entities.clear()
         self._by_type.clear()
-        self._depleted_at.clear()
+        self._depletions.clear()
 
     def remember(self) -> None:
         self.remembered = dict.fromkeys(self.known_places())
@@ -83,15 +90,16 @@ class Surroundings:
         """Whether this is news: the server says everything twice."""
         if self.wait_for(entity, now):
             return False
-        self._depleted_at[entity.id] = now
+        self._depletions[entity.id] = _Depletion(now, witnessed=True)
         return True
 
     def respawn(self, entity: Entity, now: float) -> bool:
-        depleted_at = self._depleted_at.pop(entity.id, None)
-        if depleted_at is None:
+        depletion = self._depletions.pop(entity.id, None)
+        if depletion is None:
             return False
         # Versions differ (a rock takes 80 ticks or 4), so believe what we timed.
-        self._respawn_seconds[entity.kind] = now - depleted_at
+        if depletion.witnessed:
+            self._respawn_seconds[entity.kind] = now - depletion.time
         return True
 
     def respawn_seconds(self, thing: Entity | Place) -> float:
@@ -100,10 +108,10 @@ class Surroundings:
 
     def wait_for(self, entity: Entity, now: float) -> float:
         """Seconds until a resource is worth asking for: news of its respawn can be lost."""
-        depleted_at = self._depleted_at.get(entity.id)
-        if depleted_at is None:
+        depletion = self._depletions.get(entity.id)
+        if depletion is None:
             return 0.0
-        return max(0.0, depleted_at + self.respawn_seconds(entity) * 1.05 + 2 * TICK - now)
+        return max(0.0, depletion.time + self.respawn_seconds(entity) * 1.05 + 2 * TICK - now)
 
     def _store(self, entity: Entity) -> None:
         self._entities[entity.id] = self._by_type[entity.type][entity.id] = entity

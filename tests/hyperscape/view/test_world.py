@@ -1,4 +1,5 @@
 import pytest
+from attrs import evolve
 
 from hyperscape import events, packets
 from hyperscape.packets import Entity, MoveEnded, MoveStarted, MoveStepped, Stack
@@ -57,6 +58,13 @@ def test_news_of_a_resource_is_given_once_and_its_respawn_time_is_learnt(world):
     assert feed(world, back, back, now=12.4) == [events.ResourceRespawned("rock")]
     feed(world, gone, now=20)
     assert 2.4 < world.around.wait_for(ROCK, 20) < 5
+
+
+def test_a_resource_found_used_up_teaches_no_respawn_time(world):
+    feed(world, packets.EntitiesAdded((evolve(ROCK, depleted=True),)))
+    back = packets.ResourceChanged("rock", False)
+    assert feed(world, back, now=3) == [events.ResourceRespawned("rock")]
+    assert world.around.respawn_seconds(ROCK) == 48
 
 
 def test_a_renamed_resource_is_known_by_its_yield():
