@@ -177,6 +177,8 @@ def read_journal(
 ) -> Iterator[tuple[Position, Start | Entry | Cut]]:
     """Each line, with the position that follows it. The first is a Start, or a Cut."""
     with _reporting("read", path), path.open("rb") as file:
+        if after:  # a pipe cannot seek, and need not
+            file.seek(after.offset)
         cut: Position | None = None
         has_begun = after is not None
         for position, line in _lines(file, path, after or Position()):
@@ -211,7 +213,7 @@ def _cause(error: BaseException, _: type | None = None) -> str:
 
 
 def _lines(file: BinaryIO, path: Path, after: Position) -> Iterator[tuple[Position, bytes]]:
-    number, offset = after.line, file.seek(after.offset)
+    number, offset = after.line, after.offset
     while line := file.readline(LONGEST_LINE + 1):
         number, offset = number + 1, offset + len(line)
         if len(line) > LONGEST_LINE:
@@ -246,6 +248,7 @@ def _check_appendable(file: BinaryIO, path: Path) -> bool:
     """Refuses a file that is not ours to add to. Says whether its last line is unfinished."""
     if not file.seek(0, os.SEEK_END):
         return False
+    file.seek(0)
     has_begun = False
     for _, line in _lines(file, path, Position()):
         if not has_begun or b'"journal"' in line:

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from hsm import Done, Step, Timer, Transition
 from hyperbot.session import Session, Watcher
-from machines import short_path
+from machines import Agent, short_path
 from states import LOCKED, Command, Mind
 from states.messages import Ask, Decided, GaveUp, GoalEnded, Report, Trouble
 
@@ -88,7 +88,7 @@ def clock(seconds: float) -> str:
 
 @frozen
 class Verdict:
-    """What one guard said."""
+    """What one guard said. One that is declared with `unless` is given with its "not"."""
 
     guard: str
     answer: bool
@@ -107,21 +107,24 @@ class Candidate:
 def candidates(step: Step[Mind]) -> Iterator[Candidate]:
     """The transitions that were tried, in order, each with its guards' answers."""
     for transition in dict.fromkeys((*(a.transition for a in step.answers), *step.transitions)):
-        asked = (answer for answer in step.answers if answer.transition is transition)
-        guards = dict.fromkeys(Verdict(a.guard.name, a.answer, a.guard.doc) for a in asked)
+        said = {a.guard: a.answer for a in step.answers if a.transition is transition}
+        guards = (
+            Verdict(str(c), said[c.guard] == c.expected, "Not: " * (not c.expected) + c.guard.doc)
+            for c in transition.conditions
+            if c.guard in said
+        )
         yield Candidate(arrow_of(transition), transition in step.transitions, tuple(guards))
 
 
-def event_text(event: object) -> str:
-    if event is None:
-        return "no event"
-    if isinstance(event, Done):
-        return f"{event.state.name} reached {event}"
-    return (
-        f"the timer of {event.state.name}, {event}"
-        if isinstance(event, Timer)
-        else f"{event!r:.200}"
-    )
+def _event_text(event: object) -> str:
+    match event:
+        case None:
+            return "at once"
+        case Done():
+            return f"{event.state.name} reached {event}"
+        case Timer():
+            return f"the timer of {event.state.name}, {event}"
+    return f"on {event!r:.200}"
 
 
 def arrow_of(transition: Transition[Mind]) -> str:
@@ -130,17 +133,34 @@ def arrow_of(transition: Transition[Mind]) -> str:
 
 
 class Witness(Watcher):
-    """Keeps the steps of the last instant at which the bot's activity changed, and any since."""
+    """Keeps the steps of the last instant at which the bot's activity changed, and the latest."""
 
     def __init__(self) -> None:
-        self.steps: list[tuple[float, Step[Mind], object]] = []
+        self._agent: Agent | None = None
 
     def on_attach(self, session: Session) -> None:
-        self.steps = []
-        self._changed_at = session.now
+        self._agent, self._changed_at = session.agent, session.now
+        self._steps: list[tuple[float, Step[Mind], object]] = []
 
     def on_step(self, step: Step[Mind], event: object, now: float) -> None:
         if step.leaves[-1] in step.entered:
             self._changed_at = now
-        self.steps = [kept for kept in self.steps if kept[0] in (self._changed_at, now)]
-        self.steps.append((now, step, event))
+        self._steps = [kept for kept in self._steps if kept[0] in (self._changed_at, now)]
+        self._steps.append((now, step, event))
+
+    def account(self, origin: float) -> Iterator[str]:
+        """Where the bot is and why, line by line, with times counted from `origin`."""
+        if (agent := self._agent) is None:
+            return
+        yield from (f"  active: {leaf.path}" for leaf in agent.machine.leaves)
+        yield f"  lock:   {'held' if agent.locked else 'free'}"
+        yield f"  goal:   {agent.goal.goal if agent.goal else 'none'}"
+        for time, step, event in self._steps:
+            yield ""
+            yield f"{clock(time - origin)}  {_event_text(event)}"
+            for candidate in candidates(step):
+                for guard in candidate.guards:
+                    answer = "yes" if guard.answer else "no"
+                    yield f"  {answer:6}{guard.guard:22}  {guard.meaning}".rstrip()
+                if candidate.taken:
+                    yield f"  taken {candidate.transition}"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -50,7 +51,7 @@ class Difference:
             f"  state:    {self.state}",
             f"  input:    {cause}",
             f"  recorded: {_spell(self.recorded)}",
-            f"  replayed: {f'raised {self.error!r}' if self.error else _spell(self.replayed)}",
+            f"  replayed: {_raised(self.error) if self.error else _spell(self.replayed)}",
             *islice(fields, 5),
         )
         return "\n".join(map(printable, lines))
@@ -167,6 +168,11 @@ def verdict(progress: Progress) -> str:
         f"over {clock(progress.time)}{runs}."
     )
     return "\n".join((*cuts, str(progress.difference or same)))
+
+
+def _raised(error: Exception) -> str:
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return f"raised {error!r:.200} in {place.name}, {place.filename}:{place.lineno}"
 
 
 def _spell(commands: list[Any]) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,8 +12,7 @@ from hyperbot.cli.errors import fail, failing_on
 
 if TYPE_CHECKING:
     from hsm import Chart
-    from hyperbot.narration import Witness
-    from hyperbot.replay import Progress, Replay
+    from hyperbot.replay import Progress
     from states import Mind
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]+)?)"
@@ -29,22 +27,27 @@ def replay(
         typer.Option(metavar="TIME", help="Explain one moment: 0:12:03.600, 12:03, 723.6 or 12m."),
     ] = None,
     machine: Annotated[
-        list[str] | None,
+        str | None,
         typer.Option(
-            metavar="MODULE:FUNCTION", help="A goal machine of your own that the bot had."
+            metavar="MODULE:NAME", help="The bot's own goal machine, or its chart with several."
         ),
     ] = None,
     web: Annotated[
         str | None, typer.Option(metavar="PORT", help="Step through it in the browser.")
     ] = None,
 ) -> None:
-    """Run a journal through the machines again, and confirm that the commands are the same."""
+    """Run a journal again, and confirm that the commands match."""
+    from hyperbot.chart_source import AGENT, SourceError, load
     from hyperbot.journal import JournalError
+    from machines import goal_types
 
     if why is not None and web is not None:
         fail("give --why or --web, not both")
-    moment, chart = None if why is None else _seconds(why), _chart(machine or [])
-    with failing_on(JournalError):
+    moment = None if why is None else _seconds(why)
+    with failing_on(JournalError, SourceError):
+        chart, _ = load(machine or AGENT)
+        if not goal_types(chart):
+            fail(f"{machine} is not a goal machine, or an agent's chart")
         if web is not None:
             progress = _show(journal, chart, web)
         elif moment is not None:
@@ -83,28 +86,8 @@ def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Progress:
         print(f"The journal ends at {clock(replay.progress.time)}.")
         moment = replay.progress.time
     print(f"At {clock(moment)}")
-    print(*map(printable, _explanation(replay, witness)), sep="\n")
+    print(*map(printable, witness.account(replay.progress.origin)), sep="\n")
     return replay.progress
-
-
-def _explanation(replay: Replay, witness: Witness) -> Iterator[str]:
-    from hyperbot.narration import candidates, clock, event_text
-
-    if replay.session is None:
-        return
-    agent = replay.session.agent
-    yield from (f"  active: {leaf.path}" for leaf in agent.machine.leaves)
-    yield f"  lock:   {'held' if agent.locked else 'free'}"
-    yield f"  goal:   {agent.goal.goal if agent.goal else 'none'}"
-    for time, step, event in witness.steps:
-        yield ""
-        yield f"{clock(time - replay.progress.origin)}  on {event_text(event)}"
-        for candidate in candidates(step):
-            for guard in candidate.guards:
-                answer = "yes" if guard.answer else "no"
-                yield f"  {answer:6}{guard.guard:22}  {guard.meaning}".rstrip()
-            if candidate.taken:
-                yield f"  taken {candidate.transition}"
 
 
 def _show(journal: Path, chart: Chart[Mind], address: str) -> Progress:
@@ -136,17 +119,3 @@ def _seconds(text: str) -> float:
         fail(f"--why takes a time such as 0:12:03.600, 12:03, 723.6 or 12m, not {text!r:.40}")
     hours, minutes, seconds = map(float, found.groups("0"))
     return round(3600 * hours + 60 * minutes + seconds, 3)
-
-
-def _chart(machines: list[str]) -> Chart[Mind]:
-    import pkgutil
-    import sys
-
-    from machines import agent_chart
-
-    if machines:
-        sys.path.append(str(Path.cwd()))
-    try:
-        return agent_chart(*map(pkgutil.resolve_name, machines))
-    except (ImportError, AttributeError, TypeError, ValueError) as error:
-        fail(f"--machine takes MODULE:FUNCTION, a function that builds a GoalMachine: {error}")

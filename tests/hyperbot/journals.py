@@ -2,6 +2,7 @@
 
 from attrs import frozen
 
+from hsm import Chart, State
 from hyperbot.journal import JournalWriter
 from hyperbot.session import Session
 from hyperbot.simulation import Simulation
@@ -43,6 +44,12 @@ def record(path, seconds, **options):
 @frozen
 class Rest(Goal):
     naps: int = 1
+
+
+def stray_chart():
+    root = State("door")
+    root.state("shut")
+    return Chart(root)
 
 
 def resting_machine():

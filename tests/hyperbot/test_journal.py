@@ -162,8 +162,26 @@ JSON = st.recursive(
 )
 
 
+def check_it_gives_a_verdict_or_a_journal_error(path, content):
+    try:
+        said = verdict(replayed(path, content))
+    except JournalError as error:
+        assert str(path) in str(error)
+    else:
+        assert "The commands are the same" in said or "The replay differs" in said
+
+
 @given(st.data())
-def test_any_value_anywhere_gives_a_verdict_or_a_journal_error(sample, scratch, data):
+def test_any_bytes_anywhere(sample, scratch, data):
+    places = st.integers(0, len(sample))
+    moved = st.tuples(places, places).map(lambda ends: sample[min(ends) : max(ends)])
+    start, patch = data.draw(places), data.draw(st.binary(max_size=4) | moved)
+    content = sample[:start] + patch + sample[start + data.draw(st.integers(0, 200)) :]
+    check_it_gives_a_verdict_or_a_journal_error(scratch, content)
+
+
+@given(st.data())
+def test_any_value_anywhere(sample, scratch, data):
     lines = [json.loads(line) for line in sample.splitlines()]
     holder, key = lines, data.draw(st.integers(0, len(lines) - 1))
     while isinstance(holder[key], list | dict) and holder[key] and data.draw(st.integers(0, 4)):
@@ -171,9 +189,4 @@ def test_any_value_anywhere_gives_a_verdict_or_a_journal_error(sample, scratch, 
         keys = list(holder) if isinstance(holder, dict) else range(len(holder))
         key = data.draw(st.sampled_from(keys))
     holder[key] = data.draw(JSON)
-    try:
-        said = verdict(replayed(scratch, "\n".join(map(json.dumps, lines)).encode()))
-    except JournalError as error:
-        assert str(scratch) in str(error)
-    else:
-        assert "The commands are the same" in said or "The replay differs" in said
+    check_it_gives_a_verdict_or_a_journal_error(scratch, "\n".join(map(json.dumps, lines)).encode())

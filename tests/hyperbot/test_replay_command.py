@@ -57,6 +57,14 @@ def test_it_names_the_field_that_differs(journal, tmp_path):
     assert "SetRetaliation.enabled was true, and is false" in run(tmp_path / "j").stdout
 
 
+def test_it_shows_where_changed_code_raises(journal, monkeypatch):
+    def broken(*_):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr("machines.Agent.handle", broken)
+    assert "replayed: raised ZeroDivisionError() in broken, " in run(journal).stdout
+
+
 def test_a_cut_off_journal_replays_up_to_the_cut(journal, tmp_path):
     (tmp_path / "j").write_bytes(journal.read_bytes()[:-5])
     result = run(tmp_path / "j")
@@ -71,6 +79,13 @@ def test_why_takes_a_time_of_the_timeline_and_gives_each_guards_answer(journal):
     assert re.search(r"no +in_danger.*yes +tool_missing.*taken choosing -> starting", said, re.S)
 
 
+def test_why_puts_a_guard_as_the_diagram_does_so_that_no_always_blocks(tmp_path):
+    record(tmp_path / "j", 90, goal="combat:goblin")
+    time = re.search(r"^(\S+)  state +combat\.", run(tmp_path / "j").stdout, re.M)[1]
+    said = run(tmp_path / "j", "--why", time).stdout
+    assert re.search(r"no +not is_armed +Not: ", said)
+
+
 @pytest.mark.parametrize("time", ["90", "90s", "1.5M", "1:30", "0:01:30.000", "1m 30s"])
 def test_a_time_may_be_typed_in_several_ways(journal, time):
     assert run(journal, "--why", time).stdout.startswith("At 0:01:30.000\n")
@@ -78,7 +93,11 @@ def test_a_time_may_be_typed_in_several_ways(journal, time):
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [(("--why", "soon"), "not 'soon'"), (("--machine", "nowhere:nothing"), "No module named")],
+    [
+        (("--why", "soon"), "not 'soon'"),
+        (("--machine", "nowhere:nothing"), "No module named"),
+        (("--machine", "tests.hyperbot.journals:stray_chart"), "is not a goal machine"),
+    ],
 )
 def test_a_bad_option_is_named(journal, options, cause):
     result = run(journal, *options)
