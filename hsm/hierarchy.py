@@ -15,7 +15,7 @@ from typing import Any, Generic
 from transitions.extensions.nesting import HierarchicalMachine, NestedState
 
 from hsm.callbacks import C
-from hsm.states import Parallel, State
+from hsm.states import Parallel, State, in_document_order
 from hsm.transition import Transition
 
 # SCXML's <scxml> element, which holds the root, and a place for a machine that has not started.
@@ -69,7 +69,7 @@ class Hierarchy(Generic[C]):
 
     def move(
         self, domain: State[C] | None, leaves: Sequence[State[C]], targets: Sequence[State[C]]
-    ) -> tuple[list[State[C]], list[State[C]]]:
+    ) -> tuple[tuple[State[C], ...], tuple[State[C], ...]]:
         """What is exited and entered, under `domain`, on the way from `leaves` to `targets`."""
         with self._lock:
             # The library takes one destination. So it is sent to the domain's child, with each
@@ -89,7 +89,7 @@ class Hierarchy(Generic[C]):
             finally:
                 for state in pointed:
                     self._point_at_default(state)
-            return self._exited.copy(), self._entered.copy()
+            return tuple(self._exited), tuple(sorted(self._entered, key=in_document_order))
 
     def _point_at_default(self, state: State[C]) -> None:
         if isinstance(state, Parallel):

@@ -199,6 +199,8 @@ class Machine(Generic[C]):
                 answer = bool(guard(self.context)) if guard else self._answer(event, plan.question)
                 plan = fork.branches.get(answer, UNPLANNED)
             if plan is UNPLANNED:
+                if isinstance(event, type):  # never planned, so it costs other events nothing
+                    raise TypeError(f"send() takes an instance: write {event.__name__}()")
                 ask = partial(self._answer, event)
                 return self.chart.planner.extend(self._configuration, stimulus, fork, answer, ask)
         except Exception as error:

@@ -10,12 +10,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Generic, TypeAlias
 
 from hsm.callbacks import C, InConfiguration
 from hsm.plan import Answer, Configuration, Fork, Plan, Question, Step
-from hsm.states import Final, History, Parallel, State
+from hsm.states import Final, History, Parallel, State, in_document_order
 from hsm.transition import Done, Stimulus, Timer, Transition
 
 if TYPE_CHECKING:
@@ -26,8 +25,6 @@ Transitions: TypeAlias = tuple[Transition[C], ...]
 Domain: TypeAlias = State[C] | None
 """The state whose active descendants a transition exits. None lies above the root."""
 Ask: TypeAlias = Callable[[Question], Any]
-
-in_document_order = attrgetter("document_order")
 
 
 class Planner(Generic[C]):
@@ -44,6 +41,7 @@ class Planner(Generic[C]):
         self._planned = []
         self._configurations: dict[States[C], Configuration[C]] = {}
         # The library is slow, so its answers are kept at a grain that many configurations share.
+        # Another thread may empty these at any moment, so each is read once, with `get`.
         self._listeners: dict[Stimulus, Transitions[C]] = {}
         self._candidates: dict[tuple[State[C], Stimulus], Transitions[C]] = {}
         self._exits: dict[tuple[Domain[C], States[C]], States[C]] = {}
@@ -63,6 +61,8 @@ class Planner(Generic[C]):
 
     def configuration(self, active: States[C]) -> Configuration[C]:
         if (known := self._configurations.get(active)) is None:
+            if len(self._configurations) > self._max_plans:  # restoring makes them without plans
+                self._configurations = {}
             root = self._root
             handles_done = any(isinstance(t.trigger, Done) for t in root.transitions)
             finished = bool(active) and not handles_done and _is_in_final_state(root, active)
@@ -116,10 +116,10 @@ class Planner(Generic[C]):
 
     def listeners(self, stimulus: Stimulus) -> Transitions[C]:
         """Every transition of the chart that responds to `stimulus`."""
-        if stimulus not in self._listeners:
+        if (found := self._listeners.get(stimulus)) is None:
             every = (t for state in self._root.subtree() for t in state.transitions)
-            self._listeners[stimulus] = tuple(t for t in every if t.responds_to(stimulus))
-        return self._listeners[stimulus]
+            found = self._listeners[stimulus] = tuple(t for t in every if t.responds_to(stimulus))
+        return found
 
     def candidates(self, state: State[C], stimulus: Stimulus) -> Transitions[C]:
         """The transitions that `stimulus` tries, in order, on its way up from `state`."""
@@ -220,21 +220,19 @@ class Planner(Generic[C]):
         self, domain: Domain[C], before: Configuration[C], targets: States[C]
     ) -> States[C]:
         leaves = tuple(leaf for leaf in before.leaves if domain is None or domain.contains(leaf))
-        if (domain, leaves) not in self._exits:
-            exited, entered = self._hierarchy.move(domain, leaves, targets)
-            self._exits[domain, leaves] = tuple(exited)
-            self._entries[domain, targets] = tuple(sorted(entered, key=in_document_order))
-        return self._exits[domain, leaves]
+        if (exited := self._exits.get((domain, leaves))) is None:
+            exited, self._entries[domain, targets] = self._hierarchy.move(domain, leaves, targets)
+            self._exits[domain, leaves] = exited
+        return exited
 
     def compute_entry_set(
         self, domain: Domain[C], targets: States[C], recall: Ask, defaulted: list[State[C]]
     ) -> States[C]:
         targets = effective_targets(targets, recall)
         while True:
-            if (domain, targets) not in self._entries:
-                _, found = self._hierarchy.move(domain, targets[:1], targets)
-                self._entries[domain, targets] = tuple(sorted(found, key=in_document_order))
-            entered = self._entries[domain, targets]
+            if (entered := self._entries.get((domain, targets))) is None:
+                _, entered = self._hierarchy.move(domain, targets[:1], targets)
+                self._entries[domain, targets] = entered
             for state in entered:
                 special = state.initial_actions or state.starts_deep
                 if special and state not in defaulted and not any(map(state.contains, targets)):

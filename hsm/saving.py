@@ -9,8 +9,7 @@ import attrs
 from hsm.callbacks import C
 from hsm.chart import Chart
 from hsm.errors import RestoreError
-from hsm.planner import in_document_order
-from hsm.states import History, Parallel, State
+from hsm.states import History, Parallel, State, in_document_order
 from hsm.transition import Timer
 
 VERSION = 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter
 from typing import Any, Generic, TypedDict, TypeVar, Unpack, overload
 
 from hsm.callbacks import (
@@ -23,6 +24,8 @@ from hsm.transition import Condition, Done, Timer, Transition, Trigger
 F = TypeVar("F")
 G = TypeVar("G")
 S = TypeVar("S", bound="State[Any]")
+
+in_document_order = attrgetter("document_order")
 
 
 class StateOptions(TypedDict, Generic[C], total=False):
@@ -305,6 +308,8 @@ class State(Generic[C]):
         return classes
 
     def _events(self, raises: object, line: Location) -> tuple[object, ...]:
+        if type(raises) is list:
+            raise self.error("raises= takes an event or a tuple of events, not a list", line)
         events = several(raises)
         for event in events:
             if isinstance(event, type):

@@ -7,6 +7,7 @@ configuration, so the cost does not multiply across parallel regions. That errs 
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Generic, TypeAlias
 
@@ -100,10 +101,14 @@ class Analysis(Generic[C]):
 
     def _explore(self) -> bool:
         improved = False
-        for transition in self.chart.transitions:
+        waiting = deque(self.chart.transitions)
+        while waiting:
+            transition = waiting.popleft()
             if transition not in self.blocked and (path := self._path_to(transition)) is not None:
                 for move in self._moves(transition):
-                    improved |= self._reach(move, (*path, transition))
+                    if self._reach(move, (*path, transition)):
+                        improved = True
+                        waiting += (t for state in move.entered for t in state.transitions)
         return improved
 
     def _reach(self, move: Move[C], path: Path[C]) -> bool:

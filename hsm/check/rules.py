@@ -1,6 +1,7 @@
 """The rules that every chart is held to, and two that a chart with tags can opt into."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import Any, TypeAlias
 
 from hsm.callbacks import C, InConfiguration, tagged
@@ -29,7 +30,10 @@ def unreachable_states(analysis: Analysis[C]) -> Iterator[Finding]:
 
 def dead_ends(analysis: Analysis[C]) -> Iterator[Finding]:
     root = analysis.chart.root
-    moves = [(move, _origin(move.transition)) for move in analysis.moves if move.transition]
+    moves: dict[State[C], list[Move[C]]] = {}
+    for move in analysis.moves:
+        if move.transition:
+            moves.setdefault(_origin(move.transition), []).append(move)
     for state in analysis.chart.states:
         if state.children or state not in analysis.paths or implies(root, state):
             continue
@@ -37,7 +41,9 @@ def dead_ends(analysis: Analysis[C]) -> Iterator[Finding]:
         assert parent is not None
         if isinstance(state, Final) and (parent is root or isinstance(parent.parent, Parallel)):
             continue  # the machine has finished, or this region waits for the others
-        if not any(move.exits(state) and coexist(source, state) for move, source in moves):
+        # The way out is nearly always its own or an ancestor's, so those are tried first.
+        sources = chain(state.lineage(), (source for source in moves if coexist(source, state)))
+        if not any(move.exits(state) for source in sources for move in moves.get(source, ())):
             yield analysis.about("dead end", state, "is never left")
 
 

@@ -26,6 +26,7 @@ MISTAKES = {
     "event class is needed": lambda root, a, b: a.on(A(), to=b),
     "needs an event class": lambda root, a, b: a.on((), to=b),
     "takes an instance": lambda root, a, b: a.on(A, raises=A),
+    "not a list": lambda root, a, b: a.on(A, raises=[A()]),
     r"must take \(context\)$": lambda root, a, b: a.always(when=lambda context, event: True),
     r"or \(context, event\)": lambda root, a, b: a.on(A, do=lambda: None),
     "not a function": lambda root, a, b: a.on(A, when=True),

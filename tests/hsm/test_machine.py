@@ -307,6 +307,23 @@ def test_the_plan_table_stays_within_its_bound():
     assert len(chart.planner._configurations) <= 41
 
 
+def test_restoring_alone_cannot_outgrow_the_bound():
+    (chart, events), (small, _) = switches(6), switches(6, max_plans=5)
+    for leaves in visit_every_configuration(chart, events):
+        saved = Machine(chart, None).save() | {"leaves": [leaf.path for leaf in leaves]}
+        Machine.restore(small, None, saved)
+    assert len(small.planner._configurations) <= 6
+
+
+def test_a_class_sent_in_place_of_an_event_is_refused_every_time(root):
+    root.on(object, do=logs("heard"))
+    machine = start(root)
+    for _ in range(2):
+        with pytest.raises(TypeError, match=r"write A\(\)"):
+            machine.send(A)
+    assert machine.context == []
+
+
 def test_threads_can_share_a_chart():
     chart, events = switches(7, max_plans=20)
     with ThreadPoolExecutor(4) as pool:
