@@ -1,9 +1,10 @@
 """What `hyperbot diagram` was asked to show, and what has changed in it since a revision."""
 
-from hsm.diagram import Change, Diagram, Options, diff, outline, to_mermaid
-from hsm.text import for_markdown
+import attrs
+
+from hsm.diagram import Change, Diagram, Options, diff, outline
 from hyperbot.chart_source import AGENT, SourceError, load, outline_at
-from hyperbot.diagrams import OVERVIEW, View, fenced, views
+from hyperbot.diagrams import OVERVIEW, View, by_name, fenced, section, views
 from states.task import GoalMachine
 
 _DIFF_SIGNS = {"added": "+", "removed": "-", "changed": "!"}
@@ -21,10 +22,7 @@ class Review:
         )
         self._views = views(self._chart) if is_agent else {state.name: View(state)}
         if ":" not in name and name.lower() != OVERVIEW:
-            if name.lower() not in self._views:
-                known = ", ".join(self._views)
-                raise SourceError(f"no machine is called {name!r}; give MODULE:CHART, or: {known}")
-            self._views = {name.lower(): self._views[name.lower()]}
+            self._views = {name.lower(): self._view_called(name.lower())}
         self.view = next(iter(self._views.values()))
         self._scope = state if len(self._views) > 1 else self.view.state
         self._earlier = None if revision is None else outline_at(revision, reference)
@@ -39,13 +37,20 @@ class Review:
         return "".join(lines) or "No state or transition has changed.\n"
 
     def as_markdown(self) -> str:
-        """The list, and then each diagram in which a change shows."""
-        parts = [fenced("diff", self.as_list())]
+        """The list if there is a revision, the diagram, and any other in which a change shows."""
+        parts = [fenced("diff", self.as_list())] if self._earlier else []
         for name, view in self._views.items():
             if view is self.view or Diagram(view.state, **self.options(view)).has_marks:
-                drawing = fenced("mermaid", to_mermaid(view.state, **self.options(view)))
-                parts.append(f"## {for_markdown(name)}\n\n{drawing}")
+                parts.append(section(name, attrs.evolve(view, options=self.options(view))))
         return "\n".join(parts)
+
+    def _view_called(self, name: str) -> View:
+        if name in self._views:
+            return self._views[name]
+        if state := by_name(self._chart).get(name):
+            return View(state)
+        known = ", ".join(self._views)
+        raise SourceError(f"no machine is called {name!r}; give MODULE:CHART, or: {known}")
 
     def _changes(self) -> list[Change]:
         current, top = outline(self._chart), self._scope.path

@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from contextlib import redirect_stdout
 from functools import reduce
 from pathlib import Path
 from typing import Any
@@ -34,8 +35,9 @@ def load(reference: str) -> tuple[Chart[Any], State[Any]]:
     if str(Path.cwd()) not in sys.path:
         sys.path.insert(0, str(Path.cwd()))
     try:
-        named: object = reduce(getattr, name.split("."), importlib.import_module(module))
-        found = named() if callable(named) else named
+        with redirect_stdout(sys.stderr):  # what the user's code prints is no part of a diagram
+            named: object = reduce(getattr, name.split("."), importlib.import_module(module))
+            found = named() if callable(named) else named
         if isinstance(found, Chart):
             return found, found.root
         if isinstance(found, State):

@@ -1,8 +1,10 @@
 """The diagrams of the agent's chart: what each one shows and folds, and the page of them all."""
 
 import hashlib
+from collections.abc import Collection
+from itertools import starmap
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import attrs
 
@@ -40,7 +42,7 @@ _OVERVIEW_CAPTION = (
     "[agent](#agent) shows what runs beside it."
 )
 
-# After the goals, in the page's order. Each is drawn from the first state of that name.
+# After the goals, in the page's order. Each is drawn from the outermost state of that name.
 _OTHER_MACHINES = {
     "deciding": "The only way to the model. The rules answer whenever it is absent, late or wrong.",
     "pace": "A tick every 10 s, or after a trigger three that are 2 s apart.",
@@ -59,20 +61,25 @@ _OTHER_MACHINES = {
     "accepting": "Every request, from `reading` to `arming`, ends on its effect or is sent again.",
 }
 
-_INTRODUCTION = """\
+_NOTICE = "Generated from the chart by `hyperbot diagram --update`. Do not edit."
+_STAMP = "<!-- drawn from DOT "
+_INTRODUCTION = f"""\
 # Diagrams
 
-Generated from the chart by `hyperbot diagram --update`. Do not edit.
+{_NOTICE}
 
 | Sign | Meaning |
 |---|---|
 | `Event [guard] / action` | A transition. Without an event, it fires as soon as its guard holds. |
 | `1.`, `2.` | The order in which transitions that compete are tried. |
 | `after 3 s since Event` | A deadline, which that event restarts. |
-| `↻ Event` inside a state | The state is left and entered again. |
+| `↻ Event` inside a state | The state is left and entered again. Without `↻`, it just stays. |
+| `done`, `failed`, `finished` | It has reached that final state, or (`finished`) any of them. |
+| `inner: Event` | A transition of the state `inner`, which is folded away. |
 | Amber, «locked» | The state holds the action lock. |
 | Violet, «model» | The state calls the model. |
-| `name …` | A folded machine, which has its own diagram. |
+| Thick or double border | A final state. |
+| `name …` | A folded machine. `hyperbot diagram name` opens it. |
 | Dashed box | A parallel region, a state that is drawn elsewhere, or any state of its parent. |
 """
 
@@ -88,35 +95,52 @@ class View:
 
 def views(chart: Chart[Any]) -> dict[str, View]:
     """The diagrams of an agent's chart, by name. Goal machines of your own get one each."""
-    first = {state.name: state for state in reversed(chart.states)}
-
-    def view(name: str, caption: str, *fold: str, actions: bool = True) -> View:
-        top = first[name]
-        folded = [state for state in top.subtree() if state.name in fold]
-        return View(top, caption, _PLAIN | Options(fold=folded, actions=actions))
-
-    goals = {s.name: for_markdown(s.doc or "") for s in chart.states if isinstance(s, GoalMachine)}
-    found = {OVERVIEW: view("activity", _OVERVIEW_CAPTION, "arriving", actions=False)}
-    for name, caption in (goals | _OTHER_MACHINES).items():
-        found[name] = view(name, caption, *_OTHER_MACHINES)
-    found["connection"] = view(
-        "connection", _OTHER_MACHINES["connection"], "trying", "online", actions=False
+    named = by_name(chart)
+    found = {OVERVIEW: _view(named["activity"], _OVERVIEW_CAPTION, ["arriving"], actions=False)}
+    for goal in chart.states:
+        if isinstance(goal, GoalMachine):
+            found[goal.name] = _view(goal, for_markdown(goal.doc or ""), _OTHER_MACHINES)
+    for name, caption in _OTHER_MACHINES.items():
+        found[name] = _view(named[name], caption, _OTHER_MACHINES)
+    found["connection"] = _view(
+        named["connection"],
+        _OTHER_MACHINES["connection"],
+        ["trying", "online"],
+        actions=False,
+        inline=[named["offline"]],
     )
-    found["connection"].options["inline"] = [first["offline"]]
-    found["agent"] = view("agent", _OTHER_MACHINES["agent"], "pace", "vitals", "activity")
+    found["agent"] = _view(chart.root, _OTHER_MACHINES["agent"], ["pace", "vitals", "activity"])
     return found
+
+
+def by_name(chart: Chart[Any]) -> dict[str, State[Any]]:
+    """The outermost state of each name, and of those the first."""
+    outside_in = sorted(chart.states, key=lambda state: len(list(state.lineage())))
+    return {state.name: state for state in reversed(outside_in)}
+
+
+def _view(
+    top: State[Any], caption: str, folded: Collection[str], /, **more: Unpack[Options]
+) -> View:
+    fold = [state for state in top.subtree() if state.name in folded]
+    return View(top, caption, _PLAIN | Options(fold=fold) | more)
 
 
 def page(chart: Chart[Any]) -> str:
     """Every diagram, with the table of its guards, as Markdown."""
     found = views(chart)
-    parts = [_INTRODUCTION, " · ".join(f"[{name}](#{name})" for name in found) + "\n"]
-    for name, view in found.items():
-        parts += [
-            f"## {name}\n\n{view.caption}\n",
-            fenced("mermaid", to_mermaid(view.state, **view.options)),
-            guard_table(view.state, **view.options),
-        ]
+    contents = " · ".join(f"[{name}](#{name})" for name in found) + "\n"
+    return "\n".join([_INTRODUCTION, contents, *starmap(section, found.items())])
+
+
+def section(name: str, view: View) -> str:
+    """A heading, the diagram and the table of its guards, as Markdown."""
+    parts = [
+        f"## {for_markdown(name)}\n",
+        view.caption and f"{view.caption}\n",
+        fenced("mermaid", to_mermaid(view.state, **view.options)),
+        guard_table(view.state, **view.options),
+    ]
     return "\n".join(filter(None, parts))
 
 
@@ -135,8 +159,11 @@ def stale_files(chart: Chart[Any], folder: Path) -> list[Path]:
 
 
 def update(chart: Chart[Any], folder: Path) -> list[Path]:
-    """Rewrites the stale files in `folder`, and says which they were."""
+    """Rewrites the stale files in `folder`, and says which they were. Spares anyone else's."""
     stale, overview = stale_files(chart, folder), views(chart)[OVERVIEW]
+    for path in stale:
+        if (text := _text_of(path)) and _NOTICE not in text and _STAMP not in text:
+            raise FileExistsError(f"{path} was not generated by this command; move it away first")
     folder.mkdir(exist_ok=True)
     for path in stale:
         is_svg = path.suffix == ".svg"
@@ -149,7 +176,7 @@ def _stamp(chart: Chart[Any]) -> str:
     """An SVG's layout depends on the machine's fonts, so it is judged by the DOT behind it."""
     overview = views(chart)[OVERVIEW]
     source = to_dot(overview.state, **overview.options)
-    return f"<!-- drawn from DOT {hashlib.sha256(source.encode()).hexdigest()} -->\n"
+    return f"{_STAMP}{hashlib.sha256(source.encode()).hexdigest()} -->\n"
 
 
 def _text_of(path: Path) -> str:

@@ -51,7 +51,7 @@ class Diagram:
         self._options = options
         current = outline(subject)
         earlier = options.get("since") or current
-        changes = diff(earlier, current)
+        changes = [] if earlier is current else diff(earlier, current)
         self._states = current["states"] | {
             path: state
             for path, state in earlier["states"].items()

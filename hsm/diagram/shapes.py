@@ -104,8 +104,8 @@ class Arrow:
         target, around = self.target, self.source.parent
         assert around is not None
         way = target.way or ("back to" if self.returns else "to")
-        owner = around if shared else self.source
-        key = f"{target.id.partition('_')[0]}_{way.replace(' ', '_')}_{owner.id}"
+        owner = f"in_{around.id}" if shared else f"from_{self.source.id}"
+        key = f"{target.id.partition('_')[0]}_{way.replace(' ', '_')}_{owner}"
         stub = Box(key, target.title, "stub", way=way)
         self.target, self.returns = around.add_once(stub), False
 

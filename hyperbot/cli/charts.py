@@ -1,6 +1,7 @@
 """`hyperbot diagram` and `hyperbot check`."""
 
 import os
+from collections.abc import Sized
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -16,6 +17,17 @@ class Format(StrEnum):
     MERMAID = "mermaid"
     DOT = "dot"
     SVG = "svg"
+    MARKDOWN = "markdown"
+
+
+SUFFIXES = {
+    ".mmd": Format.MERMAID,
+    ".mermaid": Format.MERMAID,
+    ".dot": Format.DOT,
+    ".gv": Format.DOT,
+    ".svg": Format.SVG,
+    ".md": Format.MARKDOWN,
+}
 
 
 def diagram(
@@ -29,7 +41,9 @@ def diagram(
     notation: Annotated[
         Format | None,
         typer.Option(
-            "--format", case_sensitive=False, help="By default the output's suffix, or mermaid."
+            "--format",
+            case_sensitive=False,
+            help="By default the output's suffix, or mermaid; with --diff, markdown.",
         ),
     ] = None,
     output: Annotated[
@@ -46,9 +60,7 @@ def diagram(
 
     with failing_on(SourceError, OSError, ImportError):
         if not (check or update):
-            suffixes = {".svg": Format.SVG, ".dot": Format.DOT, ".gv": Format.DOT}
-            implied = suffixes.get(output.suffix.lower()) if output else None
-            _draw(machine, notation or implied or Format.MERMAID, output, diff)
+            _draw(machine, notation or _implied_format(output, diff), output, diff)
         elif machine or notation or output or diff or (check and update):
             fail("--check and --update cover all of diagrams/, and take no other argument")
         else:
@@ -71,9 +83,23 @@ def check(
     findings = hsm.check.check(whole, RULES)
     for finding in findings:
         typer.echo(str(finding).removeprefix(f"{Path.cwd()}{os.sep}"))
-    count = f"{len(findings) or 'No'} finding{'s' * (len(findings) != 1)}"
-    typer.echo(f"{count} in {len(whole.states)} states and {len(whole.transitions)} transitions.")
+    size = f"{_count(whole.states, 'state')} and {_count(whole.transitions, 'transition')}"
+    typer.echo(f"{_count(findings, 'finding').capitalize()} in {size}.")
     raise typer.Exit(1 if findings else 0)
+
+
+def _count(things: Sized, noun: str) -> str:
+    return f"{len(things) or 'no'} {noun}{'s' * (len(things) != 1)}"
+
+
+def _implied_format(output: Path | None, since: str | None) -> Format:
+    if output is None or not output.suffix:
+        return Format.MERMAID if since is None else Format.MARKDOWN
+    if output.suffix.lower() not in SUFFIXES:
+        fail(
+            f"cannot write {output.suffix}: end the name in {', '.join(SUFFIXES)}, or give --format"
+        )
+    return SUFFIXES[output.suffix.lower()]
 
 
 def _draw(machine: str | None, notation: Format, output: Path | None, since: str | None) -> None:
@@ -81,16 +107,16 @@ def _draw(machine: str | None, notation: Format, output: Path | None, since: str
     from hyperbot.chart_review import Review
 
     review = Review(machine, since)
-    if since is not None and notation is Format.MERMAID and not output:
-        typer.echo(review.as_markdown().encode(), nl=False)
-        return
-    write = {Format.MERMAID: to_mermaid, Format.DOT: to_dot, Format.SVG: to_svg}[notation]
-    drawing = write(review.view.state, **review.options(review.view)).encode()
-    if output:
-        output.write_bytes(drawing)
+    if notation is Format.MARKDOWN:
+        drawing = review.as_markdown()
     else:
-        typer.echo(drawing, nl=False)
-    if since is not None:
+        write = {Format.MERMAID: to_mermaid, Format.DOT: to_dot, Format.SVG: to_svg}[notation]
+        drawing = write(review.view.state, **review.options(review.view))
+    if output:
+        output.write_bytes(drawing.encode())
+    else:
+        typer.echo(drawing.encode(), nl=False)
+    if since is not None and notation is not Format.MARKDOWN:
         typer.echo(review.as_list(), nl=False, err=not output)
 
 

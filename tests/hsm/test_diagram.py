@@ -1,5 +1,6 @@
 import json
 import re
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -77,6 +78,58 @@ def test_any_chart_is_drawn_whole(chart):
     assert {diagram.id_of(each) for each in (*chart.states, *chart.transitions)} <= drawn.keys()
 
 
+@settings(max_examples=30)
+@given(charts())
+def test_mermaid_declares_each_box_once_and_loses_no_words(chart):
+    text = to_mermaid(chart)
+    declared = re.findall(r'" as (\w+)', text)
+    assert len(declared) == len(set(declared))
+    assert {end for ends in re.findall(r"(\w+) --> (\w+)", text) for end in ends} <= set(declared)
+    labels = (label for arrow in Diagram(chart).arrows for label in arrow.labels)
+    assert all(line in decoded(text) for label in labels for line in label.lines)
+
+
+def arrows(subject, **options):
+    return {(a.source.heading, a.target.heading) for a in Diagram(subject, **options).arrows}
+
+
+@pytest.mark.parametrize(("size", "way_back"), [(3, "0"), (8, "back to 0")])
+def test_a_long_way_back_stops_at_a_stub_once_there_is_much_to_cross(size, way_back):
+    root = State("root")
+    ring = [root.state(str(number)) for number in range(size)]
+    for state, following in zip(ring, ring[1:] + ring[:1], strict=True):
+        state.on(A, to=following)
+    assert (ring[-1].name, way_back) in arrows(root)
+
+
+def test_a_stub_is_told_apart_from_a_state_of_the_same_name():
+    root = State("root")
+    inner = root.state("inner")
+    inner.state("working").on(A, to=inner.final("failed"))
+    inner.on_done(to=root.final("failed"))
+    assert arrows(inner) == {("working", "failed"), ("inner", "root.failed")}
+    assert " : finished" in to_mermaid(inner)
+
+
+def test_an_inlined_state_keeps_its_frame_if_that_says_anything():
+    root = State("root")
+    group, out = root.state("group"), root.state("out")
+    group.state("a").on(A, to=out)
+    assert arrows(root, inline=[group]) == {("group.a", "out")}
+    group.on(B, to=out)
+    assert arrows(root, inline=[group]) == {("a", "out"), ("group", "out")}
+
+
+def test_a_long_row_of_guards_is_listed_in_its_state():
+    root = State("root")
+    row, out = root.state("row"), root.state("out")
+    for number in range(8):
+        row.always(when=paid, to=row if number == 2 else out)
+    diagram, drawn = Diagram(root), texts(to_svg(root))
+    assert drawn[diagram.id_of(row)][2:4] == ["2. [paid] → out", "3. [paid] ↻"]
+    assert drawn[diagram.id_of(row.transitions[0])] == ["1-2, 4-8"]
+
+
 def test_a_tag_gets_the_callers_style_which_must_be_a_colour():
     styles = {"busy": Style(fill="#fde68a")}
     assert f"class {Diagram(CHART).id_of(SERVING)} look" in to_mermaid(CHART, styles=styles)
@@ -126,8 +179,10 @@ def test_the_guard_table_explains_the_guards_that_are_drawn():
     assert guard_table(CHART.find("alarm")) == ""
 
 
-def test_a_chart_draws_itself_in_a_notebook():
+def test_a_chart_draws_itself_in_a_notebook_with_or_without_graphviz(monkeypatch):
     assert CHART._repr_mimebundle_(include=None)["image/svg+xml"].startswith("<svg")
+    monkeypatch.setitem(sys.modules, "pygraphviz", None)
+    assert CHART._repr_mimebundle_()["text/markdown"].startswith("```mermaid\nstateDiagram")
 
 
 def test_an_outline_is_plain_data_and_differs_in_nothing_from_itself():
