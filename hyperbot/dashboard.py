@@ -30,7 +30,11 @@ AVAILABLE = tuple(
     for name in GOAL_NAMES
     if name != "quest"  # which needs an id; `quests` does them all
 )
-_ACTIONS = {"stop": Pause(), "resume": Resume(), "unlock": Cancel()}
+_ACTIONS = {
+    "stop": (Pause(), "paused by the dashboard"),
+    "resume": (Resume(), "resumed by the dashboard"),
+    "unlock": (Cancel(), "released from its orders by the dashboard"),
+}
 
 
 class Dashboard(Watcher):
@@ -52,24 +56,28 @@ class Dashboard(Watcher):
 
     def on_report(self, report: Report, now: float) -> None:
         match report:
+            case Decided(Decider.GUARD, choice, "goal_unfinished" | "resource_repeats"):
+                self._thought = self._thought or f"carrying on with {choice}"
             case Decided(Decider.GUARD, choice, guard):
                 self._thought = f"{choice}: {guard.replace('_', ' ')}"
             case Decided(by, choice, reason):
                 self._thought = f"{choice}, by the {by}: {reason}"
-            case GoalEnded(goal, Outcome.SHELVED, reason):
-                self._think(f"{goal} is shelved: {reason}")
+            case GoalEnded(goal, Outcome.SHELVED | Outcome.CANCELLED as outcome, reason):
+                self._think(f"{goal} is {outcome}: {reason}")
         self._look_soon()
 
     def _obey(self, order: DashboardOrder) -> None:
         session = self._session
         self._look_soon()
         if order.action in _ACTIONS:
-            session.post(_ACTIONS[order.action])
+            message, thought = _ACTIONS[order.action]
+            session.post(message)
+            self._think(thought)
             return
         try:
             # The server clears its own paused flag with a new goal, so we do too.
-            for message in (*orders_for(parse_goal(order.goal)), Resume()):
-                session.post(message)
+            for each in (*orders_for(parse_goal(order.goal)), Resume()):
+                session.post(each)
         except GoalError as error:
             session.report(Trouble(f"the dashboard's order is refused: {error}"))
             self._think(str(error))
@@ -100,10 +108,11 @@ class Dashboard(Watcher):
         if pursuit is None or agent.paused:
             return None
         goal = pursuit.goal
+        served = (p.goal for p in agent.mind.agenda.stack[::-1] if p.origin is not Origin.STEP)
         done, target = pursuit.progress(agent.mind.world)
         return GoalCard(
             str(goal),
-            goal.topic.partition(":")[0],
+            next(served, goal).topic.partition(":")[0],
             str(goal) if main in (None, pursuit) else f"{goal}, for {main and main.goal}",
             int(goal.priority),
             progress=done,

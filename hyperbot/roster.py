@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import frozen
 
-from hyperbot.config import ServerUrl, check_name, parse_budget
+from hyperbot.config import ServerUrl, check_name, parse_budget, parse_duration
 from hyperbot.errors import ConfigError
 from hyperbot.fleet import STAGGER
 from hyperbot.orders import goals_in
@@ -19,6 +19,8 @@ from states import Goal, Settings
 
 MAX_ROSTER_BYTES = 1024 * 1024
 MAX_BOTS = 10_000
+ANSWER_MARGIN = 5.0
+"""Seconds that the agent waits beyond the model's deadline, so that the chooser can say why."""
 
 _DEFAULTS = Settings()
 
@@ -32,6 +34,7 @@ class Entry:
     goals: tuple[Goal, ...] = ()
     llm: str | None = None
     llm_url: str | None = None
+    llm_deadline: float = _DEFAULTS.answer_timeout - ANSWER_MARGIN
     directive: str = ""
     calls_per_hour: int | None = _DEFAULTS.calls_per_hour
     tokens_per_hour: int | None = _DEFAULTS.tokens_per_hour
@@ -167,18 +170,19 @@ def _tables(value: object) -> list[dict[str, Any]]:
     return value
 
 
-_SHARED_KEYS: dict[str, Callable[[Any], Any]] = {
+SHARED_KEYS: dict[str, Callable[[Any], Any]] = {
     "url": _url,
     "goals": _goals,
     "llm": _text,
     "llm_url": _text,
+    "llm_deadline": lambda value: parse_duration(str(value)),
     "directive": _text,
     "calls_per_hour": lambda value: parse_budget(str(value)),
     "tokens_per_hour": lambda value: parse_budget(str(value)),
     "autonomy": _truth,
 }
-_TOP_KEYS = _SHARED_KEYS | {"stagger": _stagger, "bot": _tables}
-_BOT_KEYS = _SHARED_KEYS | {
+_TOP_KEYS = SHARED_KEYS | {"stagger": _stagger, "bot": _tables}
+_BOT_KEYS = SHARED_KEYS | {
     "name": lambda value: check_name(_text(value)),
     "count": _count,
     "token_env": _variable,

@@ -34,6 +34,9 @@ class Watcher:
     def on_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
         """The agent took a packet or a message, or with None the time alone, and gave these."""
 
+    def on_crash(self, message: object | None, now: float) -> None:
+        """The agent raised an error on this input, so `on_input` will not hear of it."""
+
     def on_event(self, event: object, now: float) -> None:
         """The chart is about to get an event."""
 
@@ -131,7 +134,14 @@ class Session:
                 if isinstance(message, Request):
                     self.connection.request(message, now)
                 else:
-                    commands = agent.advance(now) if message is None else agent.handle(message, now)
+                    try:
+                        commands = (
+                            agent.advance(now) if message is None else agent.handle(message, now)
+                        )
+                    except Exception:
+                        for watcher in self._watchers:
+                            watcher.on_crash(message, now)
+                        raise
                     for hook in self._on_input:
                         hook(message, now, commands)
                     if commands:

@@ -1,7 +1,11 @@
 """Words and figures for people."""
 
+import re
+import textwrap
 from collections.abc import Collection, Mapping
 from difflib import get_close_matches
+
+_GLUE = "\N{NO-BREAK SPACE}"
 
 
 def clock_face(seconds: float) -> str:
@@ -22,3 +26,9 @@ def nearest(word: str, known: Collection[str]) -> str:
 def listing(values: Mapping[str, object]) -> str:
     pairs = (f"{k} {v:,}" if isinstance(v, int) else f"{k} {v}" for k, v in values.items())
     return ", ".join(pairs) or "none"
+
+
+def wrap(text: str, width: int) -> list[str]:
+    """A figure stays on the same line as its name."""
+    lines = textwrap.wrap(re.sub(r" (?=\d)", _GLUE, text), max(20, width))
+    return [line.replace(_GLUE, " ") for line in lines]

@@ -3,10 +3,11 @@
 import json
 import logging
 import signal
+import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import trio
 import typer
@@ -21,9 +22,6 @@ from hyperbot.fleet import Fleet, SimulatedFleet
 from hyperbot.session import Session, Watcher
 from hyperbot.summary import summarise_all
 from hyperscape.traces import TraceWriter
-
-if TYPE_CHECKING:
-    from hyperbot.web import LiveView
 
 _RESUME = [signal.SIGUSR1] if hasattr(signal, "SIGUSR1") else []
 
@@ -99,9 +97,7 @@ async def until_signalled(work: Callable[[], Awaitable[None]], bots: Sequence[Bo
 
 @contextmanager
 def _showing_warnings() -> Iterator[None]:
-    logger, handler = logging.getLogger("hyperbot"), logging.StreamHandler()
-    handler.setLevel(logging.WARNING)
-    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    logger, handler = logging.getLogger("hyperbot"), _Warnings(logging.WARNING)
     logger.addHandler(handler)
     try:
         yield
@@ -126,17 +122,19 @@ async def _start_view(
         from hyperbot.web import LiveView, WebError
     except ImportError as error:
         raise ConfigError(str(error)) from None
-    view = LiveView()
-    for bot in bots:
-        showing = _Showing(view, bot)
-        showing.on_attach(bot.session)  # so that a bot which is waiting can be resumed
-        bot.watch(showing)
+    view = LiveView(bots)
     for name, reason in left_out.items():
         view.note(name, f"not started: {reason}")
     try:
         return await nursery.start(view.serve, address)
     except WebError as error:
         raise ConfigError(str(error)) from None
+
+
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, since the status line takes the stream over to stay below it.
+        print(f"warning: {self.format(record)}", file=sys.stderr)
 
 
 class _Recorder(Watcher):
@@ -148,11 +146,3 @@ class _Recorder(Watcher):
 
     def on_frame(self, direction: Literal["in", "out"], frame: bytes | str, now: float) -> None:
         self._writer.write(now, direction, frame, self._session.connection.table)
-
-
-class _Showing(Watcher):
-    def __init__(self, view: "LiveView", bot: Bot) -> None:
-        self._view, self._bot = view, bot
-
-    def on_attach(self, session: Session) -> None:
-        self._view.add(session, self._bot.scorecard, self._bot.send)

@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 from pathlib import Path
+from shutil import get_terminal_size
 
 import typer
 
 from hsm.text import printable
 from hyperbot.cli.errors import failing_on
-from hyperbot.text import listing
+from hyperbot.text import listing, wrap
 from hyperscape.traces import TraceError, trace_packets
 from hyperscape.versions import PacketListError, PacketTable, read_table
 from hyperscape.view import WorldView
@@ -21,8 +22,15 @@ def show_trace(path: Path, *, packets: Path | None, as_json: bool) -> None:
         typer.echo(json.dumps(findings))
         return
     for key, value in findings.items():
-        text = listing(value) if isinstance(value, dict) else "unknown" if value is None else value
-        typer.echo(printable(f"{key:10} {text}"))
+        for line in wrap(printable(_in_words(value)), get_terminal_size().columns - 11):
+            typer.echo(f"{key:10} {line}")
+            key = ""
+
+
+def _in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return listing({name: it for name, it in value.items() if it not in (0, "not_started")})
+    return "unknown" if value is None else str(value)
 
 
 def _findings(path: Path, table: PacketTable | None) -> dict[str, object]:

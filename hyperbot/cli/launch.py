@@ -23,7 +23,15 @@ from hyperbot.driver import Chooser
 from hyperbot.errors import BotError, ConfigError, LoginError
 from hyperbot.fleet import Fleet, Member, SimulatedFleet
 from hyperbot.orders import goals_in
-from hyperbot.roster import MAX_BOTS, Entry, located, numbered, read_roster
+from hyperbot.roster import (
+    ANSWER_MARGIN,
+    MAX_BOTS,
+    SHARED_KEYS,
+    Entry,
+    located,
+    numbered,
+    read_roster,
+)
 from hyperscape.sim import SimServer
 from hyperscape.traces import TraceError
 from hyperscape.versions import PacketListError, PacketTable, read_table
@@ -78,11 +86,8 @@ def play(
 
 @_reporting()
 def run(options: RunOptions, *, path: Path, packets: Path | None) -> None:
-    roster, duration, table = (
-        read_roster(path, _given(options)),
-        _duration(options),
-        _table(packets),
-    )
+    roster = read_roster(path, _given(options))
+    duration, table = _duration(options), _table(packets)
     cap = config.whole_number(os.environ, "AUTO_START_AGENTS_MAX", DEFAULT_CAP, 1, MAX_BOTS)
     held = not config.switch(os.environ, "AUTO_START_AGENTS", True)
     members = []
@@ -108,9 +113,9 @@ def serve(*, port: int, seed: int, faults: bool) -> None:
 def _given(options: RunOptions) -> dict[str, Any]:
     """The options that describe a bot, as fields of `Entry`."""
     given: dict[str, Any] = {"goals": goals_in(options.goal)} if options.goal else {}
-    for key in ("llm", "llm_url", "directive", "calls_per_hour", "tokens_per_hour"):
+    for key in SHARED_KEYS.keys() & set(options._fields):
         if (text := getattr(options, key)) is not None:
-            given[key] = config.parse_budget(text) if key.endswith("_per_hour") else text
+            given[key] = SHARED_KEYS[key](text)
     return given
 
 
@@ -136,6 +141,7 @@ def _bot(
         autonomy=base.autonomy if entry.autonomy is None else entry.autonomy,
         patient=simulated,
         directive=entry.directive,
+        answer_timeout=entry.llm_deadline + ANSWER_MARGIN,
         calls_per_hour=entry.calls_per_hour,
         tokens_per_hour=entry.tokens_per_hour,
     )
@@ -144,7 +150,7 @@ def _bot(
         goals=entry.goals,
         settings=settings,
         token=token,
-        chooser=_chooser(entry.llm, entry.llm_url) if entry.llm else None,
+        chooser=_chooser(entry.llm, entry.llm_url, entry.llm_deadline) if entry.llm else None,
         state_dir=options.state_dir or (None if simulated else user_state_path("hyperbot")),
         new_guest=new_guest,
         packets=table,
@@ -153,12 +159,12 @@ def _bot(
 
 
 @cache
-def _chooser(spec: str, url: str | None) -> Chooser:
+def _chooser(spec: str, url: str | None, deadline: float) -> Chooser:
     """Bots share a model's chooser, and so its circuit breaker."""
     from hyperbot.llm import ModelError, model_chooser
 
     try:
-        return model_chooser(spec, url=url)
+        return model_chooser(spec, url=url, deadline=deadline)
     except ModelError as error:
         raise ConfigError(str(error)) from None
 

@@ -36,6 +36,9 @@ class RunOptions(NamedTuple):
         Option(metavar="PROVIDER/MODEL", help="The model that picks goals; without it, rules do."),
     ] = None
     llm_url: Annotated[str | None, Option(metavar="URL", help="Where that model is served.")] = None
+    llm_deadline: Annotated[
+        str | None, Option(metavar="TIME", help="How long it may take to answer.  [default: 25s]")
+    ] = None
     directive: Annotated[
         str | None, Option(metavar="TEXT", help="What the model should aim for.")
     ] = None

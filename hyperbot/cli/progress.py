@@ -1,5 +1,6 @@
 """A run as it happens: a line for each piece of news, and now and then how things stand."""
 
+import sys
 from collections.abc import Callable, Sequence
 
 import trio
@@ -55,7 +56,12 @@ class Progress:
             while True:
                 await trio.sleep(HEARTBEAT)
                 self.tell("", self._standing())
-        with Live(console=self._console, auto_refresh=False, transient=True) as live:
+        with Live(
+            console=self._console,
+            auto_refresh=False,
+            transient=True,
+            redirect_stderr=sys.stderr.isatty(),
+        ) as live:
             while True:
                 line = f"{clock_face(self._now())}  {self._standing()}"
                 live.update(Text(line, "reverse", no_wrap=True, overflow="ellipsis"), refresh=True)
@@ -102,6 +108,8 @@ class _Narrator(_Alarmist):
             case Decided(Decider.GUARD, choice, guard):
                 self._tell(f"{choice} ({guard.replace('_', ' ')})")
                 self._latest = choice
+            case Decided(Decider.RULES, choice, question=int()):  # the chooser has logged why
+                self._tell(f"the rules chose {choice}, for want of an answer", "cyan")
             case Decided(by, choice, reason):
                 self._tell(f"the {by} chose {choice}: {reason}", "cyan")
             case GoalEnded():

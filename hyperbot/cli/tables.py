@@ -1,7 +1,5 @@
 """The summary of a run, for people."""
 
-import re
-import textwrap
 from collections.abc import Iterator
 
 from rich.console import Console
@@ -11,11 +9,10 @@ from rich.text import Text
 
 from hsm.text import printable
 from hyperbot.summary import Summary
-from hyperbot.text import clock_face, counted, listing
+from hyperbot.text import clock_face, counted, listing, wrap
 
 WIDTH = 100
 _LABEL_WIDTH = 15
-_GLUE = "\N{NO-BREAK SPACE}"
 
 
 def show_summary(summary: Summary) -> None:
@@ -31,11 +28,8 @@ def show_summary(summary: Summary) -> None:
             console.print("", table)
     console.print()
     for label, value in _rows(summary):
-        glued = re.sub(r" (?=\d)", _GLUE, printable(value))  # a figure stays with its name
-        for line in textwrap.wrap(glued, max(20, console.width - _LABEL_WIDTH)):
-            console.print(
-                Text.assemble((label.ljust(_LABEL_WIDTH), "dim"), line.replace(_GLUE, " "))
-            )
+        for line in wrap(printable(value), console.width - _LABEL_WIDTH):
+            console.print(Text.assemble((label.ljust(_LABEL_WIDTH), "dim"), line))
             label = ""
 
 
@@ -115,4 +109,4 @@ def _character_rows(summary: Summary) -> Iterator[tuple[str, str]]:
     for goal, reason in summary["shelved"].items():
         yield "Shelved", f"{goal}: {reason}"
     yield "Inventory", listing(summary["inventory"])
-    yield "Bank", "not seen" if summary["bank"] is None else listing(summary["bank"])
+    yield "Bank", "unknown" if summary["bank"] is None else listing(summary["bank"])

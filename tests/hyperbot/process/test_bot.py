@@ -295,5 +295,12 @@ async def test_the_dashboard_is_obeyed(clock, world, nursery):
     await after(stop=True)
     assert await after(goalId="mining") == (Gather("mining"), False)
     assert await after(goalId="minin") == (Gather("mining"), False)
-    assert "unknown goal" in str(world.server.character("Ada").thoughts)
     assert await after(unlock=True) == (None, False)
+    thoughts = str(world.server.character("Ada").thoughts)
+    for words in ("paused", "resumed", "mining: new order", "unknown goal", "mining is cancelled"):
+        assert words in thoughts
+    await after(goalId="quest:lumberjacks_first_lesson")
+    await anext(_ async for _ in bot.transitions() if bot.status.state.startswith("skilling"))
+    await trio.sleep(2)
+    card = world.server.character("Ada").goal["goal"]
+    assert (card["type"], card["description"][:7]) == ("quest", "collect")

@@ -12,6 +12,7 @@ import typer
 
 from hyperbot import Answer, Settings
 from hyperbot.cli import app, main
+from hyperbot.llm import DEADLINE
 from hyperscape.traces import read_trace
 
 
@@ -92,13 +93,16 @@ def test_a_model_call_costs_its_time_and_its_words_stay_text(cli, hosted, monkey
         await trio.sleep(7)
         return Answer((question.offers[0].id,), "\x1b[2J[bold]\nsure", tokens=50)
 
-    monkeypatch.setattr("hyperbot.cli.launch._chooser", lambda spec, url: slow)
+    monkeypatch.setattr("hyperbot.cli.launch._chooser", lambda *_: slow)
     arguments = "sim", "--duration", "1m", "--llm", "any/model", "--json"
     result = cli(*arguments)
     assert (result.json["model_latency_seconds"], result.json["model_tokens"]) == (7, 50)
     assert r"\x1b[2J[bold]\nsure" in result.stderr
     assert "warning: the key is wrong" in result.stderr
     assert cli(*arguments, "--calls-per-hour", 0).json["model_calls"] == 0
+    hurried = cli(*arguments, "--llm-deadline", "1s")
+    assert hurried.json["decisions"]["model"] == 0
+    assert "for want of an answer" in hurried.stderr
 
 
 def test_without_autonomy_it_picks_no_goal(cli):
@@ -191,8 +195,14 @@ def test_the_manual_has_every_command_and_option_and_the_help_the_real_defaults(
         assert [word for word in (f"hyperbot {name}", *options) if word not in manual] == []
     summary = cli("sim", "--duration", "1s", "--json").json
     assert [key for key in summary if f"`{key}`" not in manual] == []
-    defaults = re.findall(r"budget.*?\[default:\s+(\d+)", cli("sim", "--help").stdout, re.DOTALL)
-    assert list(map(int, defaults)) == [Settings().calls_per_hour, Settings().tokens_per_hour]
+    defaults = re.findall(
+        r"(?:answer|budget).*?\[default:\s+(\d+)", cli("sim", "--help").stdout, re.DOTALL
+    )
+    assert list(map(int, defaults)) == [
+        DEADLINE,
+        Settings().calls_per_hour,
+        Settings().tokens_per_hour,
+    ]
 
 
 def test_a_stale_guest_is_told_the_way_out(cli, hosted):
@@ -265,7 +275,7 @@ def test_each_bot_of_a_roster_has_its_own_account_goals_model_and_directive(
 ):
     asked = set()
 
-    def chooser(spec, url):
+    def chooser(spec, url, deadline):
         async def choose(question):
             asked.add((spec, question.directive))
             return Answer((question.offers[0].id,))

@@ -27,7 +27,10 @@ class Saboteur(Watcher):
 
 class Diary(Watcher):
     def __init__(self):
-        self.connects, self.trouble = [], []
+        self.connects, self.trouble, self.crashes = [], [], []
+
+    def on_crash(self, message, now):
+        self.crashes.append(type(message))
 
     def on_input(self, message, now, commands):
         self.connects += [now] * commands.count(Connect())
@@ -104,6 +107,7 @@ async def test_repeated_restarts_back_off_and_leak_nothing(clock, world, nursery
     await trio.sleep(1)
     assert census() == (1, before[1] + 1)
     assert len(diary.trouble) == len(diary.connects) == 7
+    assert diary.crashes == [EntryApproved] * 7
     gaps = [later - earlier for earlier, later in pairwise(diary.connects)]
     assert gaps[-1] > 32 > 8 > gaps[0]
 

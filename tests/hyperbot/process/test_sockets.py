@@ -78,7 +78,10 @@ async def test_another_kind_of_server_is_named_without_a_wait(nursery, scheme, r
 
 
 async def test_a_server_that_never_accepts_is_given_up(nursery, clock):
-    assert "did not answer" in await refusal(nursery, lambda request: trio.sleep_forever())
+    async def handler(request):
+        await trio.sleep_forever()
+
+    assert "did not answer" in await refusal(nursery, handler)
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl makes the certificate")
