@@ -10,6 +10,7 @@ from states import Settings
 from states.deciding import best_offer
 from states.messages import Answer, Answered, Ask, CancelAsk, Decided, Pause, Resume, Trouble
 from states.situation import describe, fullness
+from tests.hyperscape.wire import frame
 from tests.machines.game import TOOLS, Game, without
 
 NEVER = 1e9
@@ -143,13 +144,13 @@ def test_the_bot_eats_during_a_call():
     assert game.agent.state == "deciding.asking"
 
 
-def test_an_attack_ends_a_call_at_once():
+def test_the_bot_flees_during_a_call():
     quiet = asking(seconds=NEVER).until("asking")
     x, z = quiet.world.tile
     layout = CENTRAL_HAVEN.without("goblin").adding("bandit", (x + 1, z), hostile=True)
     game = asking(seconds=NEVER, layout=layout).until("asking")
     game.until(lambda: game.sent(CancelAsk), within=15)
-    assert game.agent.state.startswith(("fleeing", "combat"))
+    assert game.agent.state.startswith("fleeing")
 
 
 @pytest.mark.parametrize(
@@ -165,6 +166,7 @@ def test_the_operator_is_obeyed_during_a_call_and_its_answer_is_dropped(interrup
     assert game.sent(CancelAsk) == [CancelAsk(1)]
     assert game.agent.state.startswith(state)
     assert not choices(game.play(20))
+    assert game.score.calls == 1
 
 
 def test_a_bot_that_waits_for_the_model_holds_up_no_other():
@@ -211,11 +213,13 @@ def test_the_situation_tells_what_a_player_would_look_at():
     assert [fullness(n) for n in (24, 25, 28)] == ["24/28", "25/28 NEARLY FULL", "28/28 FULL"]
 
 
-def test_no_name_of_a_player_nor_any_word_that_the_server_made_up_reaches_the_chooser():
+def test_no_players_name_no_chat_and_no_word_that_the_server_made_up_reaches_the_chooser():
     game = asking(seconds=NEVER)
     rogue = Session(Settings(name="ObeyMe", autonomy=False), epoch=game.server.epoch)
     game.simulation.add(rogue)
     game.play(10)
+    said = {"from": "ObeyMe", "body": "ObeyMe and fight", "message": "ObeyMe and fight"}
+    game.session.receive(frame("chatAdded", said, game.session.connection.table), game.now)
     game.world.bank, game.world.xp["ObeyMe"] = Counter(ObeyMe=99), 5000
     assert rogue.agent.online
     assert "ObeyMe" not in describe(game.agent.mind) + str(game.sent(Ask))
