@@ -129,11 +129,11 @@ class Driver:
                 self._lose(link, f"cannot reach {self._server}: {explain(error)}")
 
     async def _read(self, link: trio.CancelScope, socket: WebSocketConnection) -> None:
-        session, now = self._session, self._clock.now
+        session, now, outbox = self._session, self._clock.now, self._outbox
         try:
             while True:
                 frame = await socket.get_message()
-                if link.cancel_called:
+                if self._outbox is not outbox:  # we hung up while this frame was on its way
                     return
                 effects = session.receive(frame, now())
                 if effects or session.next_deadline < self._alarm_at:

@@ -8,12 +8,21 @@ so no hook of an ordinary MessagePack library can read them.
 
 import functools
 import struct
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-__all__ = ["MAX_DEPTH", "MAX_FRAME_BYTES", "CodecError", "decode", "encode", "peek_id"]
+__all__ = [
+    "MAX_DEPTH",
+    "MAX_FRAME_BYTES",
+    "MAX_VALUES",
+    "CodecError",
+    "decode",
+    "encode",
+    "peek_id",
+]
 
 MAX_FRAME_BYTES = 1024 * 1024  # also once shared references are written out in full
+MAX_VALUES = 100_000  # one byte can stand for a dict, which takes two hundred
 MAX_DEPTH = 48
 
 _MAX_KNOWN_SHAPES = 1024
@@ -42,6 +51,7 @@ _LENGTH_BYTES = (
     | {0xDC: 2, 0xDD: 4}  # array
     | {0xDE: 2, 0xDF: 4}  # map
 )
+_HEADER_BYTES = {0xCC: 3, 0xCD: 4}  # by the id's first byte, and otherwise 2
 _RECORD, _SHARE, _REFERENCE, _UNDEFINED = 0x72, 0x69, 0x70, 0x00
 _WRAPPERS = (0x73, 0x65, 0x78)  # a Set, an Error or a RegExp: the array that follows is its content
 _float64 = _NUMBERS[0xCB][0]
@@ -58,7 +68,7 @@ def decode(frame: bytes) -> tuple[int, Any]:
     """The packet id and the payload. Records become dicts, without their `undefined` fields."""
     if len(frame) > MAX_FRAME_BYTES:
         raise CodecError(f"the frame is larger than {MAX_FRAME_BYTES} bytes")
-    packet_id, start = _header(frame)
+    packet_id, start = peek_id(frame), _HEADER_BYTES.get(frame[1], 2)
     payload = [None]
     try:
         end = _Reader(frame).fill(payload, (0,), start, 0)
@@ -73,34 +83,30 @@ def decode(frame: bytes) -> tuple[int, Any]:
 
 def peek_id(frame: bytes) -> int:
     """The packet id, without reading the payload."""
-    return _header(frame)[0]
-
-
-def _header(frame: bytes) -> tuple[int, int]:
     if len(frame) > 2 and frame[0] == 0x92:
         byte = frame[1]
         if byte < 0x80:
-            return byte, 2
+            return byte
         if byte == 0xCC:
-            return frame[2], 3
+            return frame[2]
         if byte == 0xCD and len(frame) > 4:
-            return frame[2] << 8 | frame[3], 4
+            return frame[2] << 8 | frame[3]
     raise CodecError("the frame is not a packet id and a payload")
 
 
 class _Reader:
     """Reads one frame. Containers grow value by value, so a length field allocates nothing."""
 
-    __slots__ = ("deepest", "expansion", "frame", "shapes", "shared")
+    __slots__ = ("deepest", "expansion", "frame", "shapes", "shared", "values")
 
     def __init__(self, frame: bytes) -> None:
         self.frame = frame
         self.shapes: dict[int, _Keys] = {}
         self.shared: dict[bytes, tuple[object, int, int]] = {}  # the value, its size and its height
         self.expansion = 0  # the bytes that references stand for
-        self.deepest = 0
+        self.deepest = self.values = 0
 
-    def fill(self, into: Any, keys: Iterable[object], at: int, depth: int) -> int:
+    def fill(self, into: Any, keys: Sequence[object], at: int, depth: int) -> int:
         """Reads a value into each key of a dict or list, and gives the position after them.
 
         An `undefined` leaves its key alone. The common cases are inline, as calls would double
@@ -110,6 +116,9 @@ class _Reader:
             if depth > MAX_DEPTH:
                 raise CodecError(_TOO_DEEP)
             self.deepest = depth
+        self.values += len(keys)
+        if self.values > MAX_VALUES:
+            raise CodecError(f"the frame holds more than {MAX_VALUES} values")
         frame = self.frame
         record: dict[str, object]
         for key in keys:

@@ -8,7 +8,7 @@ import math
 import time
 from collections import defaultdict
 from functools import lru_cache
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, parse_qs, urlsplit
 
 import trio
 from wsproto import ConnectionType, WSConnection, events
@@ -27,11 +27,10 @@ _on_the_wire = lru_cache(maxsize=4096)(FrameProtocol(client=False, extensions=[]
 
 
 class _Socket:
-    seat: tuple[SimServer, int]
-
     def __init__(self) -> None:
         self.protocol = WSConnection(ConnectionType.SERVER)
         self.outbox, self.unsent = trio.open_memory_channel[bytes](math.inf)
+        self.seat: tuple[SimServer, int] | None = None
         self.twin: _Socket | None = None
         self.message = b""
         self.has_entered = False
@@ -45,6 +44,8 @@ class Worlds:
     def __init__(self, count: int) -> None:
         self.frames = 0
         """Sent to bots that have a twin."""
+        self.departures = 0
+        """Of bots, which hang up and try again if the machine is too busy to let them in."""
         self.idle_twins: list[_Socket] = []
         self._clock = Clock()
         self._servers = [SimServer(seed=seed, epoch=time.time()) for seed in range(count)]
@@ -56,11 +57,13 @@ class Worlds:
         return sum(bot.has_entered for bot in self._bots.values())
 
     async def play(self, seconds: float) -> None:
-        """Returns once every client has read all that was sent to it."""
         with trio.move_on_after(seconds):
             while True:
                 self._deliver()
                 await trio.sleep(_POLL)
+
+    async def catch_up(self) -> None:
+        """Returns once every client has read all that was sent to it."""
         sockets = [each for bot in self._bots.values() for each in (bot, bot.twin) if each]
         for socket in sockets:
             socket.caught_up = trio.Event()
@@ -76,11 +79,11 @@ class Worlds:
                     raise RuntimeError(f"the server hung up on a bot: {frame.reason}")
                 due[link].append(_on_the_wire(frame))
             for link, frames in due.items():
-                bot, data = self._bots[server, link], b"".join(frames)
-                bot.outbox.send_nowait(data)
-                if bot.twin:
-                    bot.twin.outbox.send_nowait(data)
-                    self.frames += len(frames)
+                if bot := self._bots.get((server, link)):
+                    bot.outbox.send_nowait(data := b"".join(frames))
+                    if bot.twin:
+                        bot.twin.outbox.send_nowait(data)
+                        self.frames += len(frames)
 
     async def answer(self, stream: trio.SocketStream) -> None:
         socket = _Socket()
@@ -89,33 +92,50 @@ class Worlds:
             async for data in socket.unsent:
                 await stream.send_all(data)
 
-        async with trio.open_nursery() as nursery:
-            nursery.start_soon(write)
-            async for data in stream:
-                socket.protocol.receive_data(bytes(data))
-                for event in socket.protocol.events():
-                    match event:
-                        case events.Request():
-                            socket.send(events.AcceptConnection())
-                            self._seat(socket, urlsplit(event.target).path.strip("/"))
-                        case events.BytesMessage():
-                            self._hear(socket, event)
-                        case events.Pong():
-                            socket.caught_up.set()
-            raise RuntimeError("a client left in the middle of the measurement")
+        try:
+            async with trio.open_nursery() as nursery:
+                nursery.start_soon(write)
+                async for data in stream:
+                    socket.protocol.receive_data(bytes(data))
+                    for event in socket.protocol.events():
+                        self._hear(socket, event)
+                nursery.cancel_scope.cancel()
+        except* trio.BrokenResourceError:
+            pass
+        self._unseat(socket)
 
-    def _hear(self, socket: _Socket, part: events.BytesMessage) -> None:
-        socket.message += part.data
-        if part.message_finished:
-            (server, link), frame, socket.message = socket.seat, socket.message, b""
-            socket.has_entered |= peek_id(frame) == TABLE.ids["clientReady"]
-            server.receive(link, frame, self._clock.now())
+    def _hear(self, socket: _Socket, event: events.Event) -> None:
+        match event:
+            case events.Request():
+                socket.send(events.AcceptConnection())
+                self._seat(socket, urlsplit(event.target))
+            case events.CloseConnection():
+                self._unseat(socket)
+            case events.Pong():
+                socket.caught_up.set()
+            case events.BytesMessage() if socket.seat:
+                socket.message += event.data
+                if event.message_finished:
+                    (server, link), frame, socket.message = socket.seat, socket.message, b""
+                    socket.has_entered |= peek_id(frame) == TABLE.ids["clientReady"]
+                    server.receive(link, frame, self._clock.now())
 
-    def _seat(self, socket: _Socket, path: str) -> None:
+    def _seat(self, socket: _Socket, target: SplitResult) -> None:
+        path = target.path.strip("/")
         if path == TWIN:
             self.idle_twins.append(socket)
             return
         server = self._servers[0 if path == ALONE else int(path)]
-        socket.seat = server, server.connect("guest", self._clock.now())
+        token = parse_qs(target.query)["authToken"][0]
+        socket.seat = server, server.connect(token, self._clock.now())
         socket.twin = None if path == ALONE else self.idle_twins.pop()
         self._bots[socket.seat] = socket
+
+    def _unseat(self, socket: _Socket) -> None:
+        socket.caught_up.set()
+        if socket.seat:
+            server, link = socket.seat
+            server.disconnect(link, self._clock.now())
+            del self._bots[socket.seat]
+            self.idle_twins += [socket.twin] if socket.twin else []
+            self.departures, socket.seat = self.departures + 1, None

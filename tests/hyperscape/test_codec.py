@@ -5,7 +5,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hyperscape.codec import MAX_DEPTH, MAX_FRAME_BYTES, CodecError, decode, encode, peek_id
+from hyperscape.codec import (
+    MAX_DEPTH,
+    MAX_FRAME_BYTES,
+    MAX_VALUES,
+    CodecError,
+    decode,
+    encode,
+    peek_id,
+)
 from tests.hyperscape.wire import damaged, recordings, values
 
 # What msgpackr itself writes.
@@ -123,7 +131,8 @@ def _chain(links, form):
         ("9205" + "91" * 5000 + "01", "nested deeper"),
         ("9205" + "d66900000001" * 5000 + "01", "nested deeper"),
         ("9205" + "d47240" * 5000, "nested deeper"),
-        ("9205" + "dd0000ffff" * 40 + "00" * 0xFFFF, "cut short"),
+        ("9205" + "dd0000ffff" * 40 + "00" * 0xFFFF, "more than .* values"),
+        ("9205 dd000f0000" + "80" * 0xF0000, "more than .* values"),
         (_chain(40, "92{0}{0}"), "expand beyond"),
         (_chain(200, "91{0}"), "nested deeper"),
         ("9205" + "01" * MAX_FRAME_BYTES, "larger than"),
@@ -139,6 +148,13 @@ def test_refuses_a_bad_frame_without_allocating_for_it(digits, cause):
         assert tracemalloc.get_traced_memory()[1] < 100_000 + 120 * len(frame)
     finally:
         tracemalloc.stop()
+
+
+def test_values_are_counted_over_the_whole_frame():
+    pairs = [{"x": 1}] * (MAX_VALUES // 2 - 10)
+    assert decode(encode(1, pairs)) == (1, pairs)
+    with pytest.raises(CodecError, match=f"more than {MAX_VALUES} values"):
+        decode(encode(1, pairs + pairs[:20]))
 
 
 def test_refuses_to_write_what_it_could_not_read():
