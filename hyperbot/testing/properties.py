@@ -7,7 +7,13 @@ from pathlib import Path
 
 import hypothesis
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    precondition,
+    rule,
+    run_state_machine_as_test,
+)
 
 import states
 from hsm import Chart, State
@@ -15,19 +21,20 @@ from hsm.testing import Coverage, Wait, waits
 from hyperbot.testing import strategies
 from hyperbot.testing.invariants import PROMISES, Promise
 from hyperbot.testing.invariants.lock import LOCK_LIMIT
-from hyperbot.testing.moves import Scenario, Serve, ServeUntil, Stall, Start
+from hyperbot.testing.moves import Scenario, Serve, Stall, Start
 from hyperbot.testing.shrinking import Shrinker
 from hyperbot.testing.sweeping import sweep
 from hyperbot.testing.trial import AgentTrial, NewTrial
 from machines import MachineBuilder, agent_chart
 from states import Goal, GoalMachine, Mind, Task
-from states.messages import Cancel, Order
+from states.messages import Cancel, Order, Resume
 
 STEPS = 20
 _ANY_GOAL, _ANY_START = strategies.goals(), strategies.starts()
 _STOCK = Path(states.__file__).parent
 
-_beats = st.sampled_from([0, 1, 2, 3, 5, 8, 13, 30])
+_MANY_BEATS, _BEATS_TO_LOG_IN = 3, 8
+_beats = st.sampled_from([0, 1, 2, 3, 4, 5, 8, 13, 30])
 _goals: st.SearchStrategy[Goal] = st.runner().flatmap(attrgetter("goals"))
 _starts: st.SearchStrategy[Start] = st.runner().flatmap(attrgetter("starts"))
 
@@ -35,7 +42,7 @@ _starts: st.SearchStrategy[Start] = st.runner().flatmap(attrgetter("starts"))
 class AgentStateMachine(RuleBasedStateMachine):
     """Each rule lets the stand-in server cooperate for some beats, and then upsets things.
 
-    Subclass it to add rules of your own, which call `self.trial.play`.
+    Subclass it to add rules of your own, which call `self.upset`.
     """
 
     def __init__(
@@ -51,35 +58,40 @@ class AgentStateMachine(RuleBasedStateMachine):
     def begin(self, start: Start, goal: Goal | None) -> None:
         self.trial = self.new_trial(start)
         self.trial.play([Order(goal)] if goal else [])
-        self.trial.play([ServeUntil("arriving")])
 
     @rule(beats=_beats, wait=waits() | st.sampled_from([Stall(), Wait(LOCK_LIMIT + 1)]))
     def silence(self, beats: int, wait: object) -> None:
-        self.trial.play([Serve(beats), wait])
+        self.upset(beats, wait)
 
     @rule(beats=_beats, order=strategies.orders(_goals))
     def operator(self, beats: int, order: object) -> None:
-        self.trial.play([Serve(beats), order])
+        self.upset(beats, order)
 
-    @rule(beats=_beats)
-    def idleness(self, beats: int) -> None:
-        self.trial.play([Cancel(), Serve(beats, until="asking")])
-
-    @rule(beats=_beats, reply=strategies.replies())
-    def model(self, beats: int, reply: object) -> None:
+    @precondition(attrgetter("trial.agent.mind.settings.has_chooser"))
+    @rule(beats=_beats, frees=st.booleans(), reply=strategies.replies())
+    def model(self, beats: int, frees: bool, reply: object) -> None:
+        if frees:  # an agent with a goal has nothing to ask
+            self.upset(beats, Cancel())
         self.trial.play([Serve(beats, until="asking"), reply])
 
     @rule(beats=_beats, mishap=strategies.mishaps())
     def world(self, beats: int, mishap: object) -> None:
-        self.trial.play([Serve(beats), mishap])
+        self.upset(beats, mishap)
 
     @rule(beats=_beats, fault=strategies.network_faults())
     def network(self, beats: int, fault: object) -> None:
-        self.trial.play([Serve(beats), fault])
+        self.upset(beats, fault)
 
     @rule(beats=_beats, packet=strategies.packets())
     def stray_packet(self, beats: int, packet: object) -> None:
-        self.trial.play([Serve(beats), packet])
+        self.upset(beats, packet)
+
+    def upset(self, beats: int, move: object) -> None:
+        """Plays some beats and then the move. Many beats first bring an absent agent back."""
+        agent = self.trial.agent
+        if beats >= _MANY_BEATS and (agent.paused or not agent.online):
+            self.trial.play([Resume(), Serve(_BEATS_TO_LOG_IN)])
+        self.trial.play([Serve(beats), move])
 
 
 def check_goal(

@@ -66,7 +66,13 @@ def starts() -> st.SearchStrategy[Start]:
     kinds = _one_of(["bank", "npc", "resource", "mob", "range", "tree_normal"])
     return st.builds(
         Start,
-        settings=st.builds(Settings, has_chooser=_mostly, autonomy=_mostly),
+        settings=st.builds(
+            Settings,
+            has_chooser=_mostly,
+            autonomy=_mostly,
+            tick=_one_of([10.0, 10.0, 4.5]),
+            fast_tick=_one_of([2.0, 2.0, 0.7, 6.0]),
+        ),
         tools=_one_of([STARTER_TOOLS, STARTER_TOOLS, {}, {"bronze_hatchet": 1}]),
         bag=_one_of([{}, {"logs": 17}]) | stock,
         bank=stock,
@@ -134,7 +140,8 @@ def replies() -> st.SearchStrategy[Reply]:
 
 def mishaps() -> st.SearchStrategy[object]:
     """Ambushes, deaths, depletions, and items that come and go."""
-    return _one_of(Mishap) | st.builds(Give, _items, _one_of([1, -1, 5, 20, -BAG_SIZE]))
+    gifts = st.builds(Give, _items, _one_of([1, -1, 5, 20, -BAG_SIZE]))
+    return _mostly.flatmap(lambda is_mishap: _one_of(Mishap) if is_mishap else gifts)
 
 
 def network_faults() -> st.SearchStrategy[object]:

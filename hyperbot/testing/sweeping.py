@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 
 from hsm import State
 from hsm.testing import Wait
+from hyperbot.testing.invariants.lock import LOCK_LIMIT
 from hyperbot.testing.moves import Give, Lose, Mishap, Repeat, Reply, Scenario, Serve, Stall
 from hyperbot.testing.shrinking import Shrinker
 from hyperbot.testing.trial import AgentTrial, NewTrial
@@ -16,7 +17,7 @@ from states.messages import Cancel, Disconnected, Order, Pause
 
 UPSETS: tuple[object, ...] = (
     Stall(),
-    Wait(90),  # long enough for a walk to fail
+    Wait(LOCK_LIMIT + 1),
     Lose(),
     Repeat(),
     Pause(),

@@ -1,14 +1,15 @@
-"""Each test breaks the agent in one place, and random play must catch that under the right id."""
+"""Each test breaks the agent in one place, and the kit must catch that under the right id."""
 
 import math
 from collections import Counter
+from functools import partial
 
 import attrs
-import hypothesis
 import pytest
+from hypothesis import settings
 
 import hsm
-from hyperbot.testing import BreachError, Start, check_agent
+from hyperbot.testing import AgentTrial, BreachError, Scenario, Start, check_agent, sweep
 from hyperbot.testing.invariants import PROMISES
 from hyperscape import pacing
 from hyperscape.packets import MoveEnded
@@ -16,20 +17,32 @@ from hyperscape.view import WorldView
 from hyperscape.view.motion import Motion
 from machines import Bank, Collect, Explore, activity, agent, agent_chart, banking, choosing
 from states import LOCKED, Settings, deciding, pace, walking
-from states.messages import Tick
+from states.messages import Order, Tick
 
 FAULTS = []
 
-# Where to look, so that each search is short.
-WALKING = {"goals": [Explore()], "start": Start()}
-BANKING = {"goals": [Bank()], "start": Start(bag={"logs": 21})}
-CHOPPING = {"goals": [Collect((("logs", 50),))], "start": Start(bag={"logs": 17})}
-ASKING = {"goals": [Bank()], "start": Start(settings=Settings(has_chooser=True))}
+
+def at_random(*goals, **start):
+    """The narrower the search, the sooner it ends."""
+    start = Start(**start) if start else None
+    return partial(check_agent, goals=goals, start=start, settings=settings(max_examples=2_000))
 
 
-def breaks(promise, where):
+def by_sweep(goal):
+    """For a fault that needs one upset in one state, which chance takes seconds to find."""
+    scenario = Scenario(Start(settings=Settings(autonomy=False)), (Order(goal),))
+    return lambda chart: sweep([scenario], partial(AgentTrial, chart=chart))
+
+
+WALKING = at_random(Explore(), bag={})
+BANKING = at_random(Bank(), bag={"logs": 21})
+CHOPPING = at_random(Collect((("logs", 50),)), bag={"logs": 17})
+ASKING = at_random(Bank(), settings=Settings(has_chooser=True))
+
+
+def breaks(promise, search):
     def register(plant):
-        FAULTS.append(pytest.param(promise, plant, where, id=f"{promise}-{plant.__name__}"))
+        FAULTS.append(pytest.param(promise, plant, search, id=f"{promise}-{plant.__name__}"))
         return plant
 
     return register
@@ -50,18 +63,31 @@ def the_model_is_asked_in_a_locking_state(patch):
     patch(deciding, "CONSULTS_MODEL", LOCKED)
 
 
-@breaks("L3", BANKING)
+@breaks("L3", by_sweep(Bank()))
 def a_silent_bank_is_asked_for_ever(patch):
     patch(banking, "SESSION_LIMIT", math.inf)
 
 
-@breaks("L4", WALKING)
+@breaks("L3", BANKING)
+def the_open_bank_has_no_deadline(patch):
+    def without_deadlines():
+        machine = banking.banking_machine()
+        session = next(state for state in machine.children if state.name == "session")
+        for state in session.subtree():
+            state.transitions = tuple(t for t in state.transitions if t.trigger not in state.timers)
+            state.timers = ()
+        return machine
+
+    patch(agent, "BUILT_IN", (without_deadlines,))
+
+
+@breaks("L4", by_sweep(Bank()))
 def an_earlier_move_ends_this_one(patch):
     advance = Motion.advance
     patch(Motion, "advance", lambda self, step: advance(self, attrs.evolve(step, sequence=99)))
 
 
-@breaks("L4", WALKING)
+@breaks("L4", by_sweep(Bank()))
 def a_strangers_move_ends_ours(patch):
     apply = WorldView.apply
 
@@ -103,7 +129,7 @@ def a_second_timer_ticks(patch):
     patch(agent, "pace_region", two_timers)
 
 
-@breaks("T3", {})
+@breaks("T3", at_random())
 def ticks_start_errands_under_the_lock(patch):
     patch(activity, "tagged", lambda tag: hsm.tagged("no such tag"))
 
@@ -113,7 +139,7 @@ def the_model_is_asked_without_waiting_for_a_tick(patch):
     patch(choosing, "may_decide", lambda mind: mind.settings.has_chooser and mind.questions < 9)
 
 
-@breaks("D1", ASKING | {"start": attrs.evolve(ASKING["start"], tools={})})
+@breaks("D1", at_random(settings=Settings(has_chooser=True), tools={}))
 def the_model_is_asked_although_a_tool_is_missing(patch):
     patch(choosing, "tool_missing", lambda mind: False)
 
@@ -189,12 +215,12 @@ def a_pause_interrupts_nothing(patch):
     patch(activity, "Pause", type("NeverSent", (), {}))
 
 
-@pytest.mark.parametrize(("promise", "plant", "where"), FAULTS)
-def test_the_kit_catches(promise, plant, where, monkeypatch):
+@pytest.mark.parametrize(("promise", "plant", "search"), FAULTS)
+def test_the_kit_catches(promise, plant, search, monkeypatch):
     plant(monkeypatch.setattr)
     faulty = agent_chart.__wrapped__()  # built afresh, and kept out of the cache
     with pytest.raises(BreachError) as caught:
-        check_agent(faulty, **where, settings=hypothesis.settings(max_examples=2_000))
+        search(faulty)
     assert caught.value.breach.id == promise
 
 

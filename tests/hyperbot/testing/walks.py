@@ -82,7 +82,12 @@ MACHINES = {
             "the inputs come first": scene(Order(Make("shrimp", 1)), ServeUntil("banking")),
             "the trees are only on the map": scene(CHOP, Serve(30), absent=("tree_normal",)),
             "one tree's logs will do": scene(
-                Order(Collect((("logs", 20),), one_visit=True)), IDLE, Serve(10)
+                Order(Collect((("logs", 20),), casual=True)), IDLE, Serve(10)
+            ),
+            "a nearer spot comes into sight": scene(
+                Order(Gather("fishing")),
+                ServeUntil("travelling"),
+                p.EntitiesAdded((p.Entity("pond", "resource", Tile(2, 2), "fishing_spot_net"),)),
             ),
             "a better tree grows back": scene(
                 Order(Collect((("logs", 20), ("oak_logs", 20)))),
