@@ -1,6 +1,7 @@
 """How a bot's owner hears from it: feeds to iterate over, and tickets to await."""
 
 import logging
+import time
 from collections import deque
 from collections.abc import Callable
 from itertools import count
@@ -70,7 +71,7 @@ class Ticket:
     def __init__(self, number: int, goals: tuple[Goal, ...]) -> None:
         self.number = number
         self.goals = goals
-        self._open = list(goals)
+        self._left = len(goals)
         self._ending: GoalEnded | None = None
         self._settled = trio.Event()
 
@@ -81,20 +82,14 @@ class Ticket:
         """
         await self._settled.wait()
         if self._ending is None:
-            raise BotStopped(f"the bot stopped before {self._open[0]} had ended")
+            raise BotStopped(f"the bot stopped before {self.goals[-self._left]} had ended")
         return self._ending
 
-    def awaits(self, goal: Goal) -> bool:
-        return goal in self._open
-
-    def take(self, ending: GoalEnded | None) -> bool:
-        """Hear of a goal's end, or with None of the bot's. Says whether that settles it."""
-        if ending:
-            self._open.remove(ending.goal)
-        if not (ending and ending.outcome is Outcome.DONE and self._open):
+    def _hear(self, ending: GoalEnded) -> None:
+        self._left -= 1
+        if ending.outcome is not Outcome.DONE or not self._left:
             self._ending = ending
             self._settled.set()
-        return self._settled.is_set()
 
 
 class News(Watcher):
@@ -105,8 +100,7 @@ class News(Watcher):
         """Called once, when the bot is in the world and knows its character."""
         self._feeds: WeakKeyDictionary[Feed[Any], type] = WeakKeyDictionary()
         self._tickets: dict[int, Ticket] = {}
-        self._inherited: set[int] = set()
-        self._numbers = count(1)
+        self._numbers = count(time.time_ns() // 1000)  # stored goals hold an earlier run's
         self._closed = False
         self._name = self._state = ""
 
@@ -128,11 +122,9 @@ class News(Watcher):
         for feed in self._feeds:
             feed.close()
         while self._tickets:
-            self._tickets.popitem()[1].take(None)
+            self._tickets.popitem()[1]._settled.set()
 
     def on_attach(self, session: Session) -> None:
-        if self._name:
-            self._inherited = set(self._tickets)
         self._name, self._state = session.name, session.agent.state
 
     def on_step(self, step: Step[Mind], event: object, now: float) -> None:
@@ -149,16 +141,10 @@ class News(Watcher):
         if _log.isEnabledFor(logging.INFO):
             _log.info("%s: %s", self._name, printable(str(report)))
         self._publish(report)
-        if isinstance(report, GoalEnded):
-            self._settle(report)
-
-    def _settle(self, ending: GoalEnded) -> None:
-        # Memory keeps goals without their tickets, so after a restart the goal has to tell.
-        for number in [ending.ticket] if ending.ticket else sorted(self._inherited):
-            if (ticket := self._tickets.get(number)) and ticket.awaits(ending.goal):
-                if ticket.take(ending):
-                    del self._tickets[number]
-                return
+        if isinstance(report, GoalEnded) and (ticket := self._tickets.get(report.ticket)):
+            ticket._hear(report)
+            if ticket._settled.is_set():
+                del self._tickets[report.ticket]
 
     def _publish(self, item: object) -> None:
         for feed, kind in self._feeds.items():

@@ -154,13 +154,13 @@ def _variable(value: object) -> str:
 
 def _count(value: object) -> int:
     if type(value) is not int or not 1 <= value <= MAX_BOTS:
-        raise ConfigError(f"it must be a whole number from 1 to {MAX_BOTS}")
+        raise ConfigError(f"it must be a whole number from 1 to {MAX_BOTS}, without quotes")
     return value
 
 
 def _stagger(value: object) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value <= 600:
-        raise ConfigError("it must be a number of seconds from 0 to 600")
+        raise ConfigError("it must be a number of seconds from 0 to 600, without quotes")
     return value
 
 

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from io import TextIOWrapper
 
 import typer
 
@@ -22,6 +23,8 @@ for command in (sim, play, run, serve, diagram, check, inspect, replay):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, TextIOWrapper):  # a name or a model's words may not fit its encoding
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv[1:]
     if arguments[:1] != ["play"]:  # a URL is a mistake here, and the error will quote it
         arguments = [re.sub("authToken=.*", "authToken=***", word) for word in arguments]

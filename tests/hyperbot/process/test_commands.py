@@ -1,4 +1,5 @@
 import gzip
+import io
 import logging
 import re
 import signal
@@ -178,6 +179,14 @@ def test_a_reader_that_leaves_early_gets_no_traceback():
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+def test_a_name_that_the_terminal_cannot_show_is_escaped(monkeypatch):
+    monkeypatch.setattr(sys, "stdout", output := io.TextIOWrapper(io.BytesIO(), "ascii"))
+    monkeypatch.setattr(sys, "argv", ["hyperbot", "sim", "--name", "Zoë", "--duration", "9s"])
+    with pytest.raises(SystemExit, match="0"):
+        main()
+    assert rb"Zo\xeb played" in output.buffer.getvalue()
 
 
 @pytest.mark.parametrize("command", ["sim", "run", "inspect"])

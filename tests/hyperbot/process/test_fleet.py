@@ -81,13 +81,16 @@ async def test_a_crash_a_hang_and_a_refusal_leave_the_others_playing(
 async def test_a_restart_keeps_the_character_the_tally_and_the_ticket(clock, world, nursery):
     saboteur = Saboteur(Stepped, times=0)
     bot = await nursery.start(Bot(watchers=[saboteur]).play, world.url)
-    ticket, me = bot.order(Explore(3)), bot.session.agent.mind.world.me
+    ticket, queued = bot.order(Explore(3)), bot.order("mining", queue=True)
+    me = bot.session.agent.mind.world.me
     await anext(_ async for _ in bot.transitions() if bot.status.progress == (1, 3))
     saboteur.times = 1
     await anext(_ async for _ in bot.reports() if bot.scorecard.restarts)
     assert (bot.status.state, bot.status.online) == ("offline.restarting", False)
     await trio.sleep(3)
     assert (bot.scorecard.restarts, bot.status.progress) == (1, (1, 3))
+    bot.cancel(queued)
+    assert (await queued.outcome()).outcome is Outcome.CANCELLED
     assert (await ticket.outcome()).outcome is Outcome.DONE
     assert bot.session.agent.mind.world.me == me
 

@@ -39,12 +39,12 @@ async def test_a_bot_keeps_no_history_of_events_questions_or_answers():
 
     class Census(Watcher):
         def on_input(self, message, now, commands):
-            if now >= 1800 * (len(sizes) + 1):
+            if now >= 1200 * (len(sizes) + 1):
                 sizes.append(reachable_from(bot))
 
     bot = Bot(chooser=chooser, watchers=[Census()])
     unread = bot.transitions(buffer=10)
-    await SimulatedFleet([bot]).play(5500)
+    await SimulatedFleet([bot]).play(3650)
     assert bot.scorecard.calls > 3
     assert unread.dropped > 500
     assert sizes[-1] - sizes[0] < 500

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 import pytest
 import trio
@@ -13,8 +14,14 @@ from hypothesis import strategies as st
 
 from hyperbot import Bot, LoginError, Settings, StateError, keeper
 from hyperbot.config import ServerUrl
+from hyperbot.records import converter
+from hyperbot.simulation import Simulation
 from hyperbot.storage import Folder
-from machines import Bank, Explore, Gather
+from hyperscape.sim import SimServer
+from hyperscape.tiles import Tile
+from machines import Bank, Explore, Fight, Gather, Memory, Quest
+from machines.memory import RememberedGoal
+from states import Origin
 
 SERVER = ServerUrl.parse("ws://example.invalid/ws")
 
@@ -56,6 +63,17 @@ async def test_the_same_goals_resume_and_other_goals_replace_them(clock, world, 
     other = await played(new_bot(goals=["fishing"]), world.url)
     assert orders(other) == [(Gather("fishing"), {})]
     assert len(world.server.accounts()["accounts"]) == 1
+
+
+async def test_a_stored_order_does_not_answer_for_a_later_runs_ticket(
+    clock, world, new_bot, nursery
+):
+    first, second = new_bot(), new_bot()
+    first.order("mining")
+    await played(first, world.url)
+    ticket = second.order(Explore(1))
+    await nursery.start(second.play, world.url)
+    assert (await ticket.outcome()).goal == Explore(1)
 
 
 async def test_finished_goals_are_done_again_and_the_bank_is_remembered(clock, world, new_bot):
@@ -154,24 +172,42 @@ def test_a_file_that_cannot_be_used_is_named_and_left_alone(new_bot, memory_file
     assert memory_file.read_bytes() == content
 
 
-KEYS = "memory given stack order bank places visited goal origin tally type fields skill level kind"
-WORDS = st.sampled_from([*KEYS.split(), "Gather", "Bank", "tile"])
+TOOLS = "bronze_hatchet bronze_pickaxe tinderbox small_fishing_net hammer"
+GOALS = (Gather("woodcutting", "oak", 20), Quest("fresh_catch"), Fight("goblin"), Explore(2))
+REMEMBERED = tuple(RememberedGoal(goal, Origin.ORDER, {"places": 1}) for goal in GOALS)
+MEMORY = Memory(stack=REMEMBERED[:2], queue=REMEMBERED[2:], bank={"logs": 2}, visited=(Tile(1, 2),))
+SOUND = json.dumps(converter(map(type, GOALS)).unstructure(keeper.Saved(MEMORY, GOALS)))
 JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | WORDS,
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=4),
-    max_leaves=12,
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(SOUND.split('"')),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(), inner, max_size=2),
+    max_leaves=4,
 )
 
 
+def slots_in(value):
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield value, key
+            yield from slots_in(value[key])
+
+
 @settings(suppress_health_check=list(HealthCheck))
-@given(data=JSON | st.builds(dict, memory=st.dictionaries(WORDS, JSON, max_size=3)))
-def test_any_stored_state_is_used_or_refused(new_bot, memory_file, data):
-    memory_file.write_text(json.dumps({"format": 1, "data": data}))
-    bot = new_bot()
+@given(place=st.integers(0, 1000), value=JSON)
+def test_any_stored_state_is_played_or_refused(new_bot, memory_file, place, value):
+    stored = {"format": 1, "data": json.loads(SOUND)}
+    slots = list(slots_in(stored))
+    holder, key = slots[place % len(slots)]
+    holder[key] = value
+    memory_file.write_text(json.dumps(stored))
+    bot, simulation = new_bot(), Simulation(SimServer())
+    simulation.server.character("Hyperbot").bag = dict.fromkeys(TOOLS.split(), 1)
     with suppress(StateError), bot.opened(SERVER):
         session = bot.new_session(epoch=0, now=0)
-        with bot.hosted(lambda message: session.handle(message, 0)):
-            assert bot.status.state == "offline.trying.connecting"
+        simulation.add(session)
+        with bot.hosted(partial(simulation.send, session)):
+            simulation.run(7)
+            assert bot.status.online
+    memory_file.with_name("credentials.json").unlink(missing_ok=True)
 
 
 def test_a_kill_at_any_moment_of_a_write_leaves_the_old_file_or_the_new(tmp_path):
