@@ -74,8 +74,8 @@ class Collect(Goal):
 
     fills_bag = True
     items: tuple[tuple[str, int], ...]
-    one_visit: bool = False
-    """Whether to make do with fewer when the first resource is used up."""
+    casual: bool = False
+    """The counts are only limits: one visit will do, and other goods may fill a wait."""
 
     def __str__(self) -> str:
         return "collect " + ", ".join(f"{count} {item}" for item, count in self.items)
@@ -191,6 +191,13 @@ class Quest(Goal):
         work = sum(stage.count for stage in record.stages)
         left = sum(map(record.remaining, record.stages))
         return (work + 1 if record.status == COMPLETED else work - left), work + 1
+
+    def inputs(self, world: WorldView, tally: Counter[str]) -> Mapping[str, int]:
+        record = world.quests.get(self.id)
+        if record is None or self.accept_only:
+            return {}
+        jobs = (Make(s.target, record.remaining(s)) for s in record.pending if s.target in RECIPES)
+        return next((job.inputs(world, Counter()) for job in jobs), {})
 
 
 @frozen

@@ -17,6 +17,7 @@ class RememberedGoal:
     goal: Goal
     origin: Origin
     tally: dict[str, int] = field(factory=dict)
+    ticket: int = 0
 
 
 @frozen(kw_only=True)
@@ -36,7 +37,7 @@ class Memory:
 
 def memorise(mind: Mind, *, paused: bool) -> Memory:
     def freeze(pursuits: Iterable[Pursuit]) -> tuple[RememberedGoal, ...]:
-        return tuple(RememberedGoal(p.goal, p.origin, dict(p.tally)) for p in pursuits)
+        return tuple(RememberedGoal(p.goal, p.origin, dict(p.tally), p.ticket) for p in pursuits)
 
     agenda, world = mind.agenda, mind.world
     return Memory(
@@ -59,7 +60,7 @@ def was_paused(mind: Mind, memory: Memory) -> bool:
 
 def recall(mind: Mind, memory: Memory) -> None:
     def thaw(goals: Iterable[RememberedGoal]) -> list[Pursuit]:
-        return [Pursuit(g.goal, g.origin, Counter(g.tally), started=mind.now) for g in goals]
+        return [Pursuit(g.goal, g.origin, Counter(g.tally), mind.now, g.ticket) for g in goals]
 
     mind.agenda = Agenda(
         stack=thaw(memory.stack),

@@ -87,7 +87,7 @@ def fundraising(mind: Mind) -> Goal | None:
         return Bank() if kept_items(mind) != world.bag.counts else None
     item, coins_a_second = best_earner(mind)
     if coins_a_second:
-        return Collect(((item, min(room, math.ceil(short / sell_price(item)))),))
+        return Collect(((item, min(room, math.ceil(short / sell_price(item)))),), casual=True)
     mob = paying_mob(world)
     return Fight(mob, kills=1) if mob and not goods else None
 

@@ -22,7 +22,7 @@ from states.gathering import gather
 from states.goal import Goal, Offer
 from states.kit import capacity
 from states.mind import Mind
-from states.processing import process, sets_in_bag
+from states.processing import batch_is_over, process, sets_in_bag
 from states.task import GoalMachine, goal_met
 
 BARS_AT_A_TIME = 4
@@ -34,7 +34,7 @@ def skilling_machine() -> GoalMachine:
         "skilling", Gather, Collect, Practise, Make, offers=offers, doc="Gathers and processes."
     )
     planning = skilling.state("planning")
-    gathering = skilling.add(gather(wanted=wanted_resources))
+    gathering = skilling.add(gather(wanted=wanted_resources, stopgaps=stopgap_resources))
     processing = skilling.add(process(job=current_job))
 
     planning.always(when=goal_met, to=skilling.done)
@@ -45,6 +45,7 @@ def skilling_machine() -> GoalMachine:
     gathering.on((InventoryChanged, XpGained), when=goal_met, to=skilling.done)
     gathering.on_done(gathering.done, when=one_visit_will_do, to=skilling.done)
     gathering.then(skilling.yielded, otherwise=skilling.failed)
+    processing.on(XpGained, when=(goal_met, batch_is_over), to=skilling.done)
     processing.then(planning, otherwise=skilling.failed)
     return skilling
 
@@ -56,7 +57,7 @@ def is_gathering_goal(mind: Mind) -> bool:
 
 def one_visit_will_do(mind: Mind) -> bool:
     """What we have can be put to use while the resource grows back."""
-    return isinstance(goal := mind.pursuit.goal, Collect) and goal.one_visit
+    return isinstance(goal := mind.pursuit.goal, Collect) and goal.casual
 
 
 def has_inputs(mind: Mind) -> bool:
@@ -89,6 +90,11 @@ def wanted_resources(mind: Mind) -> list[Resource]:
     goal = mind.pursuit.goal
     assert isinstance(goal, Gather | Collect)
     return goal.resources(mind.pursuit.tally)
+
+
+def stopgap_resources(mind: Mind) -> list[Resource]:
+    wanted = wanted_resources(mind) if one_visit_will_do(mind) else []
+    return [r for r in RESOURCES.values() if any(r.skill == w.skill and r != w for w in wanted)]
 
 
 def current_job(mind: Mind) -> tuple[Recipe, int]:
@@ -145,9 +151,7 @@ def _fresh_batch(mind: Mind, goal: Practise) -> Goal | None:
     if recipe is None:
         return None
     if recipe.station is None:
-        return Collect(
-            tuple((item, capacity(mind.world)) for item in recipe.inputs), one_visit=True
-        )
+        return Collect(tuple((item, capacity(mind.world)) for item in recipe.inputs), casual=True)
     return _batch(mind, recipe, BAG_SIZE if all(map(source_of, recipe.inputs)) else BARS_AT_A_TIME)
 
 

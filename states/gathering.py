@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Collection
 
 from hyperscape.events import (
+    EntitiesChanged,
     GatherRolled,
     GatherStarted,
     Refused,
@@ -18,7 +19,7 @@ from hyperscape.requests import Harvest
 from states.kit import carried_tool
 from states.messages import TargetDepleted
 from states.mind import Destination, Mind, Prospect
-from states.prospects import IN_REACH, appraise, best_prospect, can_gather
+from states.prospects import IN_REACH, NEARBY, appraise, best_prospect, can_gather
 from states.task import LOCKED, Task
 from states.walking import journey, stop
 
@@ -28,20 +29,28 @@ TARGET_BENCH = 45.0
 WORTH_MOVING = 1.15
 
 
-def gather(name: str = "gathering", *, wanted: Callable[[Mind], Collection[Resource]]) -> Task:
-    """Work one resource until it is used up."""
+Resources = Callable[[Mind], Collection[Resource]]
+
+
+def gather(
+    name: str = "gathering", *, wanted: Resources, stopgaps: Resources = lambda mind: ()
+) -> Task:
+    """Work one resource until it is used up. `stopgaps` are only worked during a wait."""
 
     def pick_resource(mind: Mind) -> None:
         resources = wanted(mind)
-        mind.prospect = best_prospect(mind, resources)
+        mind.prospect = best_prospect(mind, resources, stopgaps(mind))
         if mind.prospect is None:
             mind.problem = why_not(mind, resources)
 
     def better_one_is_back(mind: Mind, respawned: ResourceRespawned) -> bool:
         """It pays more than the resource that we are working, even with the walk."""
-        rates = {p.entity: p.xp_per_second for p in appraise(mind, wanted(mind))}
-        current = rates.get(_prospect(mind).entity, math.inf)
-        return rates.get(respawned.id, 0.0) > WORTH_MOVING * current
+        return any(p.entity == respawned.id for p in _better_prospects(mind, wanted(mind)))
+
+    def better_one_appeared(mind: Mind) -> bool:
+        """There is far to go yet, and we now know of a resource that pays more."""
+        is_far = mind.world.tile.metres_to(_prospect(mind).tile) > NEARBY
+        return is_far and any(not p.wait for p in _better_prospects(mind, wanted(mind)))
 
     gathering = Task(name)
     picking = gathering.state("picking", enter=pick_resource)
@@ -56,6 +65,7 @@ def gather(name: str = "gathering", *, wanted: Callable[[Mind], Collection[Resou
     picking.always(when=only_on_the_map, do=bench_target, to=picking)
     picking.always(when=depleted, to=waiting)
     picking.always(to=working)
+    travelling.on(EntitiesChanged, when=better_one_appeared, to=picking)
     travelling.on_done(travelling.done, to=picking)
     travelling.on_done(travelling.failed, do=bench_target, to=picking)
     waiting.on(ResourceRespawned, to=picking)
@@ -141,6 +151,14 @@ def why_not(mind: Mind, resources: Collection[Resource]) -> str:
     if carried_tool(mind.world, easiest.tool):
         return f"it needs {easiest.skill} level {easiest.level}"
     return f"there is no {easiest.tool} to do it with"
+
+
+def _better_prospects(mind: Mind, wanted: Collection[Resource]) -> list[Prospect]:
+    target, prospects = _prospect(mind), appraise(mind, wanted)
+    if target.resource not in wanted:
+        return prospects
+    rate = next((p.xp_per_second for p in prospects if str(p) == str(target)), math.inf)
+    return [p for p in prospects if p.xp_per_second > WORTH_MOVING * rate]
 
 
 def _prospect(mind: Mind) -> Prospect:

@@ -85,8 +85,10 @@ def appraise(mind: Mind, wanted: Collection[Resource]) -> list[Prospect]:
     return [visit(*source) for source in sources(mind, usable)]
 
 
-def best_prospect(mind: Mind, wanted: Collection[Resource]) -> Prospect | None:
-    """The best kind decides; of that kind the same target comes first, then one nearby."""
+def best_prospect(
+    mind: Mind, wanted: Collection[Resource], stopgaps: Collection[Resource] = ()
+) -> Prospect | None:
+    """The best kind decides: its same target, one nearby, or other work until one is back."""
     here, last = mind.world.tile, mind.prospect
     # Among others, a little chance keeps bots that decide together from choosing alike.
     doubt = 0.1 if mind.world.around.of_type("player") else 0.0
@@ -98,8 +100,12 @@ def best_prospect(mind: Mind, wanted: Collection[Resource]) -> Prospect | None:
     ready = [p for p in prospects if p.entity and not p.wait]
     nearby = [p for p in ready if p.resource == best.resource and here.metres_to(p.tile) <= NEARBY]
     same = [p for p in nearby if last and p.entity == last.entity]
-    stopgaps = (p for p in ready if _fills_wait(here, p, best))
-    return next(chain(same, nearby, stopgaps), best)
+    awaited = [p for p in prospects if p.resource == best.resource and p.wait]
+    if stopgaps and awaited:
+        others = (p for p in appraise(mind, stopgaps) if p.entity and not p.wait)
+        ready += sorted(others, key=lambda prospect: -prospect.xp_per_second)
+    fillers = (p for p in ready if any(_fills_wait(here, p, one) for one in awaited))
+    return next(chain(same, nearby, fillers), best)
 
 
 def _fills_wait(here: Tile, stopgap: Prospect, best: Prospect) -> bool:

@@ -86,3 +86,10 @@ def test_a_stage_that_the_server_does_not_count_is_shelved():
     game.until(lambda: game.score.shelved)
     assert "does not count" in game.score.shelved[f"quest:{LUMBERJACK}"]
     assert game.character.bag == TOOLS | {"logs": 12}
+
+
+def test_banking_between_two_stages_keeps_what_the_next_one_needs():
+    bag = TOOLS | {"bones": 12}  # the eighth ore fills slot 25
+    game = Game("quest:torvins_tools", bag=bag, quests={"torvins_tools": "in_progress"})
+    game.until(lambda: game.score.xp["smithing"], step=2)
+    assert game.score.bank_trips == 1

@@ -1,9 +1,13 @@
 import pytest
+from attrs import evolve
 
+from hyperscape.packets import EntitiesAdded
 from hyperscape.requests import Harvest, LightFire, OpenBank, Stop
 from hyperscape.sim import CENTRAL_HAVEN, Faults
+from hyperscape.tiles import Tile
+from machines import Purchase
 from states.messages import Trouble
-from tests.machines.game import QUIET_TOWN, TOOLS, Game, first, levels
+from tests.machines.game import QUIET_TOWN, TOOLS, Game, first, levels, without
 
 BARE = QUIET_TOWN.without("tree_normal")
 
@@ -64,6 +68,41 @@ def test_it_moves_up_to_the_tree_that_pays_best_and_fills_its_respawns_with_anot
     owned = game.world.owned()
     assert owned["teak_logs"] > 3 * (owned["willow_logs"] + owned["oak_logs"])
     assert game.score.longest_idle(game.now) < 5
+
+
+def test_a_firemaker_burns_its_logs_while_the_tree_grows_back():
+    game = Game("firemaking", xp=levels(woodcutting=35, firemaking=35)).play(600)
+    assert set(worked(game)) == {(34, -16)}
+    assert game.score.longest_idle(game.now) < 5
+    assert len(game.sent(LightFire)) > 45
+
+
+def test_a_hatchet_is_bought_for_the_hardest_tree_though_plain_ones_still_pay_best():
+    scene = {"bag": without(TOOLS, "bronze_hatchet") | {"steel_hatchet": 1}, "coins": 800}
+    game = Game("woodcutting", xp=levels(woodcutting=21), **scene)
+    game.until(lambda: "mithril_hatchet" in game.character.bag, within=60)
+
+
+def test_no_hatchet_is_bought_for_trees_on_which_all_hatchets_are_alike():
+    game = Game("woodcutting", xp=levels(woodcutting=41), coins=9000).play(60)
+    assert game.character.coins == 9000
+
+
+def test_plain_logs_fill_the_waits_for_the_oak_that_pays_for_a_hatchet():
+    game = Game(xp=levels(woodcutting=21))
+    game.order(Purchase("steel_hatchet"))
+    game.until(lambda: game.ended("done")[-1:] == ["buy steel_hatchet"], within=1500, step=5)
+    assert (22, -10) in worked(game)
+    assert game.score.longest_idle(game.now) < 5
+
+
+def test_a_long_journey_is_broken_off_for_a_nearer_tree_that_the_server_sends_late():
+    layout = BARE.adding("tree_normal", (0, -230))
+    game = Game("woodcutting", layout=layout).until("travelling").play(3)
+    far = next(tree for tree in game.world.around.of_type("resource") if tree.tile == (0, -230))
+    game.send(EntitiesAdded((evolve(far, id="late", tile=Tile(40, 0)),)))
+    game.until(lambda: game.sent(Harvest), within=20)
+    assert game.sent(Harvest)[0].resource == "late"
 
 
 def test_a_kind_above_our_level_is_trained_for():
