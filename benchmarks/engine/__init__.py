@@ -36,7 +36,8 @@ def measure(quick: bool = False) -> dict[str, object]:
     logs = {name: _log(start) for name, start in starters.items()}
     rates = {name: partial(_rate, start) for name, start in starters.items()}
     large = workloads.repeated(workload, 10)
-    rates["ten_times"] = partial(_rate, engines.ours(large))
+    _log(start_large := engines.ours(large))  # warms its plan table, as the logs above did theirs
+    rates["ten_times"] = partial(_rate, start_large)
     figures: dict[str, object] = {"input": "reference" if has_reference else "generated"}
 
     with peers.xstate() as ask_xstate:
