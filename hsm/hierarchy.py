@@ -6,6 +6,7 @@ move exits and enters. Its callbacks only take notes, and no user code runs insi
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Sequence
 from functools import partial
@@ -20,6 +21,15 @@ from hsm.transition import Transition
 
 # SCXML's <scxml> element, which holds the root, and a place for a machine that has not started.
 TOP, UNSTARTED = "top", "unstarted"
+LOG_NAME = "hsm scratch model"
+
+
+def _is_about_a_real_machine(record: logging.LogRecord) -> bool:
+    return not record.getMessage().startswith(LOG_NAME)
+
+
+# The library narrates each question at INFO, which would read as if a machine had moved.
+logging.getLogger("transitions.core").addFilter(_is_about_a_real_machine)
 
 
 class _Node(NestedState):
@@ -51,7 +61,11 @@ class Hierarchy(Generic[C]):
             self._nodes[state.parent].add_substate(node)
             self._paths[state] = f"{self._paths[state.parent]}.{_name(state)}"
         self._library = _Library(
-            model=[], states=[self._nodes[None]], initial=None, auto_transitions=False
+            name=LOG_NAME,
+            model=[],
+            states=[self._nodes[None]],
+            initial=None,
+            auto_transitions=False,
         )
 
     def bubble(

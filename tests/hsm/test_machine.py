@@ -3,6 +3,7 @@ from collections import namedtuple
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import transitions
 
 from hsm import Chart, Done, LoopError, Machine, Parallel, State, active, tagged
 from tests.hsm.random_charts import A, B, Raised, SubA, logs
@@ -322,6 +323,14 @@ def test_a_class_sent_in_place_of_an_event_is_refused_every_time(root):
         with pytest.raises(TypeError, match=r"write A\(\)"):
             machine.send(A)
     assert machine.context == []
+
+
+def test_planning_adds_nothing_to_the_users_log_and_silences_no_one_else(caplog):
+    caplog.set_level("INFO")
+    visit_every_configuration(*switches(2))
+    assert caplog.messages == []
+    transitions.Machine(states=["a", "b"], initial="a").to_b()
+    assert caplog.messages
 
 
 def test_threads_can_share_a_chart():
