@@ -2,7 +2,7 @@
 
 import attrs
 
-from hsm.diagram import Change, Diagram, Options, diff, outline
+from hsm.diagram import Change, Options, diff, outline
 from hyperbot.chart_source import AGENT, SourceError, load, outline_at
 from hyperbot.diagrams import OVERVIEW, View, by_name, fenced, section, views
 from states.task import GoalMachine
@@ -37,10 +37,11 @@ class Review:
         return "".join(lines) or "No state or transition has changed.\n"
 
     def as_markdown(self) -> str:
-        """The list if there is a revision, the diagram, and any other in which a change shows."""
+        """The list if there is a revision, the diagram, and the closest one to each change."""
         parts = [fenced("diff", self.as_list())] if self._earlier else []
+        affected = {self._closest_view(change) for change in self._changes()}
         for name, view in self._views.items():
-            if view is self.view or Diagram(view.state, **self.options(view)).has_marks:
+            if view is self.view or name in affected:
                 parts.append(section(name, attrs.evolve(view, options=self.options(view))))
         return "\n".join(parts)
 
@@ -52,10 +53,19 @@ class Review:
         known = ", ".join(self._views)
         raise SourceError(f"no machine is called {name!r}; give MODULE:CHART, or: {known}")
 
+    def _closest_view(self, change: Change) -> str | None:
+        tops = {name: view.state.path for name, view in self._views.items()}
+        around = (name for name, top in tops.items() if _is_within(change, top))
+        return max(around, key=lambda name: len(tops[name]), default=None)
+
     def _changes(self) -> list[Change]:
         current, top = outline(self._chart), self._scope.path
         try:
             changes = diff(self._earlier or current, current)
         except ValueError as error:  # the revision's engine writes outlines in another format
             raise SourceError(f"the two revisions cannot be compared: {error}") from error
-        return [c for c in changes if not top or f"{c.path}.".startswith(f"{top}.")]
+        return [change for change in changes if _is_within(change, top)]
+
+
+def _is_within(change: Change, top: str) -> bool:
+    return not top or f"{change.path}.".startswith(f"{top}.")

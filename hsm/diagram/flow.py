@@ -9,7 +9,7 @@ CROWD = 4
 LEAKS = 3
 """So would this many out of one box's inside, unless nothing else leads to their target."""
 BUSY = 8
-"""Among this many arrows in one box, so would a long way back, or a second way to an end."""
+"""Among this many in one box, so would a long way back, two ways to an end or three to a state."""
 
 
 def siblings_joined(source: Box, target: Box) -> tuple[Box, Box] | None:
@@ -58,13 +58,14 @@ def add_shortcuts(arrows: list[Arrow]) -> None:
         is_busy = traffic[source.parent] >= BUSY
         # Reaching for a shared stub, it would cross the other arrows of its source.
         shared = leaving[source] == 1
+        spare = sources.get(target, [])[:-1]  # the last one's arrow goes all the way
         if arrow.returns:
             is_long = sources.get(source) != [target]
             if is_leaky or (is_busy and is_long) or returning[target] >= CROWD:
                 arrow.stop_short(shared=shared)
         elif is_leaky and (target in sources or target.kind == "stub"):
             arrow.stop_short(shared=shared)
-        elif is_busy and target.kind == "final" and source in sources.get(target, [])[:-1]:
+        elif is_busy and source in spare and (target.kind == "final" or len(spare) > 1):
             arrow.stop_short(shared=False)
 
 

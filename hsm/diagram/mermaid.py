@@ -76,10 +76,10 @@ def _keep_arrows_off_crossed_borders(diagram: Diagram) -> None:
             continue
         if arrow.returns or target in reached or target.kind == "stub":
             arrow.stop_short()
-        elif left[-1] not in entered:
+        elif borders := [box for box in left if box not in entered]:
             arrow.stop_short()
             label = Label([f"from {arrow.source.title}"])
-            diagram.arrows.append(Arrow(arrow.id, left[-1], target, [label]))
+            diagram.arrows.append(Arrow(arrow.id, borders[-1], target, [label]))
 
 
 def _box(box: Box, diagram: Diagram) -> Iterator[str]:

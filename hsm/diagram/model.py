@@ -71,7 +71,6 @@ class Diagram:
         self._arrows: dict[str, Arrow] = {}
         self._drawn_under: dict[tuple[str, int], str] = {}
         self._labelled: set[tuple[str, int]] = set()
-        self._lists_a_change = False
         self.root = self._add_state(top_of(subject).path, None)
         for path, box in self._boxes.items():
             if box.id == _id("s", path) and box.kind != "folded":
@@ -108,13 +107,6 @@ class Diagram:
         """The boxes outside the root, for states that are drawn elsewhere."""
         ends = self.ends
         return [stub for stub in self._stubs.values() if stub in ends]
-
-    @property
-    def has_marks(self) -> bool:
-        """Whether anything in this diagram is marked as added, removed or changed."""
-        return self._lists_a_change or any(
-            [*(box.mark for box in self.root.walk()), *(arrow.mark for arrow in self.arrows)]
-        )
 
     def id_of(self, element: State[Any] | Transition[Any]) -> str | None:
         """The id of what shows a state or a transition, or None if this diagram leaves it out.
@@ -202,7 +194,6 @@ class Diagram:
             first, *rest = self._label(transition, mark)
             lines = _wrap([" ".join([*sign, first]), *rest])
             box.notes.append(Label(lines, timed=transition["kind"] == "after"))
-        self._lists_a_change |= bool(mark)
 
     def _tail(self, source: Box, target: Box, transition: TransitionOutline) -> Box:
         """Where an arrow starts. It cannot run from a box's border to that box's inside."""

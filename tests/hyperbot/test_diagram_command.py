@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from hsm.diagram import Diagram
+from hsm.diagram import Diagram, outline
 from hyperbot.diagrams import views
 from machines import agent_chart
 from tests.hyperbot.user_project import DOOR, inside, run
@@ -63,7 +63,7 @@ def test_a_machine_is_ours_by_name_or_anyones_by_module(machine, words):
     assert words in run("diagram", machine).stdout
 
 
-def test_every_guard_of_the_agent_is_explained_in_some_diagram():
+def test_every_guard_in_the_agents_diagrams_has_a_meaning():
     chart = agent_chart()
     diagrams = [Diagram(view.state, **view.options) for view in views(chart).values()]
     drawn = [t for t in chart.transitions if any(d.is_labelled(t) for d in diagrams)]
@@ -162,3 +162,14 @@ def test_a_revision_must_exist_and_hold_the_chart(committed):
     Path("door.py").rename("gate.py")
     assert "at HEAD: cannot load gate:chart" in error_of("gate:chart", "--diff", "HEAD")
     del sys.modules["gate"]
+
+
+def test_a_diff_of_the_agent_draws_only_the_machines_that_changed(monkeypatch):
+    earlier = outline(agent_chart())
+    [session] = [path for path in earlier["states"] if path.endswith(".banking.session")]
+    earlier["states"][session]["tags"] = []
+    monkeypatch.setattr("hyperbot.chart_review.outline_at", lambda revision, reference: earlier)
+    text = run("diagram", "--diff", "HEAD").stdout
+    assert f"! changed state {session} (tags: none => locked)" in text
+    assert re.findall(r"^## (.*)", text, re.MULTILINE) == ["overview", "banking"]
+    assert "No state or transition" in run("diagram", "combat", "--diff", "HEAD").stdout
