@@ -5,8 +5,10 @@ import tracemalloc
 from collections import Counter
 from itertools import pairwise
 
+from hsm import Chart, Machine, State
 from hyperbot import Answer, Bot, Settings, Watcher
 from hyperbot.fleet import SimulatedFleet
+from hyperscape.inbox import Inbox
 from hyperscape.requests import Walk
 
 BOT_BUDGET = 500_000
@@ -22,10 +24,14 @@ class Moves(Watcher):
 
 
 def reachable_from(root):
-    """How many objects it keeps alive, short of classes, code and modules."""
+    """How many objects it keeps alive, short of code and of the caches that all bots share."""
+
+    def is_own(it):
+        return not callable(it) and not isinstance(it, Chart | State | Machine | Inbox)
+
     seen, frontier = set(), [root]
     while frontier:
-        fresh = {id(it): it for it in gc.get_referents(*frontier) if not callable(it)}
+        fresh = {id(it): it for it in gc.get_referents(*frontier) if is_own(it)}
         frontier = [it for key, it in fresh.items() if key not in seen]
         seen |= fresh.keys()
     return len(seen)
