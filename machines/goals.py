@@ -3,15 +3,20 @@
 import math
 from collections import Counter
 from collections.abc import Mapping
+from typing import get_args
 
-from attrs import frozen
+from attrs import field, frozen
+from attrs.validators import ge, in_, le, optional
 
 from hyperscape.events import InventoryChanged, XpGained
 from hyperscape.facts import (
     ITEMS,
+    MAX_LEVEL,
     MOBS,
+    QUESTS,
     RECIPES,
     RESOURCES,
+    TOOLS,
     Activity,
     Resource,
     sell_price,
@@ -34,6 +39,7 @@ GOODS = tuple(
 """All that the bot ever sells, dearest first: only things that it can gather again."""
 
 Progress = tuple[int, int | None]
+_LEVEL = optional([ge(2), le(MAX_LEVEL)])
 
 
 def _spec(*parts: object) -> str:
@@ -51,7 +57,11 @@ class Gather(Goal):
     fills_bag = True
     skill: str
     kind: str | None = None
-    level: int | None = None
+    level: int | None = field(default=None, validator=_LEVEL)
+
+    def __attrs_post_init__(self) -> None:
+        if not self.resources(Counter()):
+            raise ValueError(f"there is no resource for {self.topic!r}")
 
     def __str__(self) -> str:
         return _spec(self.topic, self.level)
@@ -77,6 +87,10 @@ class Collect(Goal):
     casual: bool = False
     """The counts are only limits: one visit will do, and other goods may fill a wait."""
 
+    def __attrs_post_init__(self) -> None:
+        if unknown := dict(self.items).keys() - {r.item for r in RESOURCES.values()}:
+            raise ValueError(f"no resource gives {min(unknown)!r}")
+
     def __str__(self) -> str:
         return "collect " + ", ".join(f"{count} {item}" for item, count in self.items)
 
@@ -96,8 +110,8 @@ class Collect(Goal):
 class Practise(Goal):
     """Train firemaking, cooking, smelting or smithing, batch after batch."""
 
-    activity: Activity
-    level: int | None = None
+    activity: Activity = field(validator=in_(get_args(Activity)))
+    level: int | None = field(default=None, validator=_LEVEL)
 
     def __str__(self) -> str:
         return _spec(self.activity, self.level)
@@ -118,7 +132,7 @@ class Practise(Goal):
 class Make(Goal):
     """Make so many of a recipe's product. Spoiled ones do not count."""
 
-    product: str
+    product: str = field(validator=in_(tuple(RECIPES)))
     count: int
 
     def __str__(self) -> str:
@@ -154,7 +168,7 @@ class Purchase(Goal):
     """Buy a tool, selling goods for the coins if need be."""
 
     priority = Priority.HIGH
-    item: str
+    item: str = field(validator=in_(tuple(TOOLS)))
 
     def __str__(self) -> str:
         return f"buy {self.item}"
@@ -178,7 +192,7 @@ class Quest(Goal):
     """Do a quest and hand it in or, with `accept_only`, just collect what it grants."""
 
     priority = Priority.HIGHEST
-    id: str
+    id: str = field(validator=in_(tuple(QUESTS)))
     accept_only: bool = False
 
     def __str__(self) -> str:
@@ -204,8 +218,8 @@ class Quest(Goal):
 class Fight(Goal):
     """Kill mobs of one kind or of any, up to a number of `kills` or a melee `level`."""
 
-    mob: str | None = None
-    level: int | None = None
+    mob: str | None = field(default=None, validator=optional(in_(tuple(MOBS))))
+    level: int | None = field(default=None, validator=_LEVEL)
     kills: int | None = None
 
     def __str__(self) -> str:
