@@ -143,8 +143,13 @@ class JournalWriter(Watcher):
 
     def on_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
         timer_fired, self._deadline = now >= self._deadline, self._session.agent.next_deadline
-        if message is None and not (timer_fired or commands):
-            return
+        if message is not None or timer_fired or commands:
+            self._write_input(message, now, commands)
+
+    def on_crash(self, message: object | None, now: float) -> None:
+        self._write_input(message, now, ())
+
+    def _write_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
         line: dict[str, Any] = {"t": now}
         if message is not None:
             line["in"] = self._notation.tagged(message)

@@ -113,7 +113,7 @@ def candidates(step: Step[Mind]) -> Iterator[Candidate]:
             for c in transition.conditions
             if c.guard in said
         )
-        yield Candidate(arrow_of(transition), transition in step.transitions, tuple(guards))
+        yield Candidate(_arrow(transition), transition in step.transitions, tuple(guards))
 
 
 def _event_text(event: object) -> str:
@@ -127,7 +127,7 @@ def _event_text(event: object) -> str:
     return f"on {event!r:.200}"
 
 
-def arrow_of(transition: Transition[Mind]) -> str:
+def _arrow(transition: Transition[Mind]) -> str:
     targets = ", ".join(map(short_path, transition.targets)) or "(stays)"
     return f"{short_path(transition.source)} -> {targets}"
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -50,10 +50,10 @@ class LiveView(Site):
     def add(self, session: Session, scorecard: Scorecard, send: Callable[[object], object]) -> None:
         """Show a session that you host yourself. `send` delivers an order to it.
 
-        It takes over the past of an earlier session with the same name and scorecard.
+        It takes over the past of an earlier session of the same name.
         """
         former = self._subjects.get(session.name)
-        chronicle = former.chronicle if former and former.scorecard is scorecard else Chronicle()
+        chronicle = former.chronicle if former else Chronicle()
         if not former or former.session is not session:
             session.watch(chronicle)
             subject = Subject(session, scorecard, chronicle, send, scorecard.restarts)
@@ -81,7 +81,8 @@ class LiveView(Site):
 
     async def _stream(self, request: Request) -> Response:
         if "bot" in request.query_params:
-            return Stream(self._bot_news(self._subject(request)), BOT_INTERVAL, self._streams)
+            name = self._subject(request).session.name
+            return Stream(self._bot_news(name), BOT_INTERVAL, self._streams)
         interval = max(1.0, len(self._subjects) / ROWS_A_SECOND)
         return Stream(self._fleet_news(), interval, self._streams)
 
@@ -97,22 +98,20 @@ class LiveView(Site):
 
         return news
 
-    def _bot_news(self, first: Subject) -> Callable[[], str]:
-        name, sent = first.session.name, Data()
-        shown: Chronicle | None = None
+    def _bot_news(self, name: str) -> Callable[[], str]:
+        sent: Data = {}
         counts = (0, 0)
 
         def news() -> str:
-            nonlocal shown, counts
+            nonlocal counts
             subject = self._subjects[name]
             panels, chronicle = present(subject), subject.chronicle
             panels["row"] |= self._noted(name)
-            changed = _changes(panels, sent)
-            if chronicle is not shown:
-                changed |= past(chronicle) | {"afresh": True}
-            elif chronicle.step_count > counts[0]:
+            changed: Data = {} if sent else {"afresh": True}
+            changed |= _changes(panels, sent)
+            if chronicle.step_count > counts[0]:
                 changed |= past(chronicle, *counts)
-            shown, counts = chronicle, (chronicle.step_count, chronicle.note_count)
+            counts = chronicle.step_count, chronicle.note_count
             return to_json(changed, hiding=[subject.session.token])
 
         return news
@@ -127,7 +126,7 @@ class LiveView(Site):
             messages = _messages(await request.json())
         except GoalError as error:
             raise HTTPException(400, str(error)) from None
-        except (ValueError, RecursionError):
+        except (ValueError, RecursionError, ClientDisconnect):
             raise HTTPException(400, _ORDER_FORMS) from None
         try:
             for message in messages:

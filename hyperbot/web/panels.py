@@ -8,7 +8,7 @@ from attrs import asdict, frozen
 
 from hsm import State, Step
 from hyperbot.llm import prompt
-from hyperbot.narration import arrow_of, candidates, cause_of, tell_of
+from hyperbot.narration import candidates, cause_of, tell_of
 from hyperbot.scorecard import STALL, Scorecard
 from hyperbot.session import Session
 from hyperbot.web.charts import key_of
@@ -101,19 +101,11 @@ def present(subject: Subject) -> Data:
     """One key for each panel, so that only those which have changed need be sent."""
     agent = subject.session.agent
     mind, world, agenda = agent.mind, agent.mind.world, agent.mind.agenda
-    recent = (step for _, step in reversed(subject.chronicle.steps))
-    moved = next((step for step in recent if step.leaves[-1] in step.entered), None)
     waiting = (agenda.order, *agenda.queue, *agenda.shelf)
     return {
         "now": subject.session.now,
         "row": row(subject),
-        "chart": {
-            "active": [state.path for state in agent.machine.active],
-            "taken": [key_of(t) for t in moved.transitions] if moved else [],
-            "arrow": arrow_of(moved.transitions[-1]) if moved else "",
-            "cause": cause_of(moved) if moved else "",
-            "outline": [*_outline(agent.machine.chart.root, agent.machine.active)],
-        },
+        "chart": _chart(subject),
         "agenda": {
             "under": [str(pursuit.goal) for pursuit in agenda.stack[-2::-1]],
             "next": [*(str(pursuit.goal) for pursuit in waiting if pursuit), *agenda.plan],
@@ -128,6 +120,32 @@ def present(subject: Subject) -> Data:
         "fixtures": [*_things(mind, _FIXTURES)],
         "creatures": [*_things(mind, ("mob", "player"))],
     }
+
+
+def _chart(subject: Subject) -> Data:
+    machine = subject.session.agent.machine
+    ways_in = [*_ways_in(machine.leaves[-1], subject.chronicle)]
+    return {
+        "active": [state.path for state in machine.active],
+        "taken": [key_of(step.transitions[-1]) for step in ways_in],
+        "last": _last_transition(ways_in[0]) if ways_in else ("", ""),
+        "outline": [*_outline(machine.chart.root, machine.active)],
+    }
+
+
+def _last_transition(step: Step[Mind]) -> tuple[str, str]:
+    transition = step.transitions[-1]
+    targets = ", ".join(target.name for target in transition.targets)
+    return f"{transition.source.name} → {targets}", cause_of(step)
+
+
+def _ways_in(leaf: State[Mind], chronicle: Chronicle) -> Iterator[Step[Mind]]:
+    """The steps that entered a state and its parents, latest first. A fold may hide the first."""
+    unexplained = [*leaf.lineage()]  # no step enters the root, so it never runs out
+    for _, step in reversed(chronicle.steps):
+        if unexplained[0] in step.entered:
+            unexplained = [state for state in unexplained if state not in step.entered]
+            yield step
 
 
 def _outline(

@@ -7,8 +7,6 @@ from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 MOST_STREAMS = 64
-STALL_LIMIT = 30.0
-"""A browser that takes nothing for this long is dropped. It reconnects when it wakes."""
 
 
 class Stream(Response):
@@ -24,18 +22,17 @@ class Stream(Response):
         self._places.add(self)
         try:
             async with anyio.create_task_group() as tasks:
-                tasks.start_soon(self._speak, send, tasks.cancel_scope)
+                tasks.start_soon(self._speak, send)
                 while (await receive())["type"] != "http.disconnect":
                     pass
                 tasks.cancel_scope.cancel()
         finally:
             self._places.remove(self)
 
-    async def _speak(self, send: Send, conversation: anyio.CancelScope) -> None:
+    async def _speak(self, send: Send) -> None:
         headers = [(b"content-type", b"text/event-stream"), (b"x-accel-buffering", b"no")]
         await send({"type": "http.response.start", "status": 200, "headers": headers})
         while True:
-            conversation.deadline = anyio.current_time() + self._interval + STALL_LIMIT
             if (news := self._news()) != "{}":
                 body = f"data: {news}\n\n".encode()
                 await send({"type": "http.response.body", "body": body, "more_body": True})

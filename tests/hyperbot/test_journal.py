@@ -71,6 +71,16 @@ def test_each_line_is_on_disk_before_the_next_input(tmp_path):
     assert so_far == (tmp_path / "open").read_bytes() != b""
 
 
+def test_the_input_that_crashed_a_bot_crashes_the_replay(tmp_path, monkeypatch):
+    def stumble(*_):
+        raise ZeroDivisionError
+
+    monkeypatch.setattr("machines.Agent.advance", stumble)
+    with pytest.raises(ZeroDivisionError):
+        record(tmp_path / "j", 10)
+    assert "raised ZeroDivisionError() in stumble, " in verdict(Replay(tmp_path / "j").run())
+
+
 def test_the_token_is_left_out_even_when_the_server_quotes_it(tmp_path):
     with JournalWriter(tmp_path / "j") as journal:
         simulation, session = start([journal])

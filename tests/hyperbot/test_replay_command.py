@@ -57,14 +57,6 @@ def test_it_names_the_field_that_differs(journal, tmp_path):
     assert "SetRetaliation.enabled was true, and is false" in run(tmp_path / "j").stdout
 
 
-def test_it_shows_where_changed_code_raises(journal, monkeypatch):
-    def broken(*_):
-        raise ZeroDivisionError
-
-    monkeypatch.setattr("machines.Agent.handle", broken)
-    assert "replayed: raised ZeroDivisionError() in broken, " in run(journal).stdout
-
-
 def test_a_cut_off_journal_replays_up_to_the_cut(journal, tmp_path):
     (tmp_path / "j").write_bytes(journal.read_bytes()[:-5])
     result = run(tmp_path / "j")

@@ -1,9 +1,9 @@
 // The diagram. The server lays it out; this switches classes and moves the camera.
 
 import { $, html, request, show } from "./dom.js";
-import { arrow } from "./words.js";
 
 const LEGIBLE = 0.7; // following never shrinks the diagram below this scale
+const NEAR = 0.8; // the scale for one part of a diagram
 const LARGEST = 1.2;
 const MARGIN = 8;
 const AGENT = "";
@@ -29,7 +29,8 @@ export function openChart(name) {
 
 export async function lightChart(chart = lit) {
   lit = chart;
-  show($("cause"), html("b", {}, arrow(lit.arrow)), ` ${lit.cause}`);
+  const [arrow, cause] = lit.last;
+  show($("cause"), html("b", {}, arrow), cause);
   showOutline();
   const mine = ++turn;
   try {
@@ -76,10 +77,10 @@ function prepare(path, data) {
 
 function light() {
   const active = new Set(lit.active.map((path) => shown.states[path]));
-  const taken = new Set(lit.taken.map((key) => shown.transitions[key]));
+  const taken = lit.taken.map((key) => shown.transitions[key]).find(Boolean);
   for (const part of shown.element.querySelectorAll(".node, .cluster, .edge")) {
     part.classList.toggle("active", active.has(part.id));
-    part.classList.toggle("taken", taken.has(part.id));
+    part.classList.toggle("taken", part.id === taken);
   }
 }
 
@@ -109,35 +110,36 @@ function follow(on) {
 const scaleFor = ({ width, height }) =>
   Math.min((frame.clientWidth - MARGIN) / width, (frame.clientHeight - MARGIN) / height, LARGEST);
 
-/** Shows the whole diagram if that is legible, and otherwise the widest lit state that is. */
+/** Shows the widest lit state that fits legibly, and as much as it can of the one around that. */
 function aim(gently) {
-  const path = lit.active.filter((state) => `${lit.active.at(-1)}.`.startsWith(`${state}.`));
-  const boxes = path.map((state) => shown.element.getElementById(shown.states[state] ?? ""))
-    .filter(Boolean).map(boundsOf);
-  const box = boxes.find((each) => scaleFor(each) >= LEGIBLE) ?? boxes.at(-1);
-  if (!box || scaleFor(shown) >= LEGIBLE) return fit(gently);
-  const scale = Math.max(LEGIBLE, Math.min(scaleFor(box), 0.9));
-  centre(box.x + box.width / 2, box.y + box.height / 2, scale, gently);
+  const lineage = lit.active.filter((state) => `${lit.active.at(-1)}.`.startsWith(`${state}.`));
+  const parts = new Set(lineage.map((state) => shown.element.getElementById(shown.states[state])));
+  const boxes = [...parts].filter(Boolean).map(boundsOf);
+  const place = boxes.findIndex((box) => scaleFor(box) >= LEGIBLE);
+  if (place < 0 || scaleFor(whole()) >= LEGIBLE) return fit(gently);
+  centre(boxes[place], boxes[place - 1] ?? whole(), Math.min(scaleFor(boxes[place]), NEAR), gently);
 }
 
 /** In the diagram's own units, wherever the camera is. */
 function boundsOf(part) {
-  const [whole, box] = [shown.element, part].map((each) => each.getBoundingClientRect());
-  const unit = shown.width / whole.width;
-  const [x, y] = [(box.x - whole.x) * unit, (box.y - whole.y) * unit];
+  const [outer, box] = [shown.element, part].map((each) => each.getBoundingClientRect());
+  const unit = shown.width / outer.width;
+  const [x, y] = [(box.x - outer.x) * unit, (box.y - outer.y) * unit];
   return { x, y, width: box.width * unit, height: box.height * unit };
 }
 
-const fit = (gently) => centre(shown.width / 2, shown.height / 2, scaleFor(shown), gently);
+const whole = () => ({ x: 0, y: 0, width: shown.width, height: shown.height });
+const fit = (gently) => centre(whole(), whole(), scaleFor(whole()), gently);
 
-function centre(x, y, scale, gently) {
-  const offset = (spot, size, room) =>
-    size <= room ? (room - size) / 2 : Math.min(0, Math.max(room - size, room / 2 - spot));
-  move({
-    x: offset(x * scale, shown.width * scale, frame.clientWidth),
-    y: offset(y * scale, shown.height * scale, frame.clientHeight),
-    scale,
-  }, gently);
+/** Puts `box` in the middle, as far as that leaves no room unused outside `around`. */
+function centre(box, around, scale, gently) {
+  const offset = (start, size, room) => {
+    const middle = (of) => room / 2 - (of[start] + of[size] / 2) * scale;
+    const slack = Math.max(0, (around[size] * scale + MARGIN - room) / 2);
+    return Math.min(middle(around) + slack, Math.max(middle(around) - slack, middle(box)));
+  };
+  const [x, y] = [offset("x", "width", frame.clientWidth), offset("y", "height", frame.clientHeight)];
+  move({ x, y, scale }, gently);
 }
 
 function move(to, gently) {

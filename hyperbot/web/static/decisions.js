@@ -1,7 +1,6 @@
 // The list of decisions and outcomes, and the reasons for the one that is chosen.
 
 import { $, clock, figure, html, number, show } from "./dom.js";
-import { arrow } from "./words.js";
 
 let story = { notes: [], origin: 0, why: null };
 let chosen = null;
@@ -49,9 +48,10 @@ function decision({ choice, by, reason, time, steps, prompt, answer, calls, toke
     html("p", {}, `By ${by === "guard" ? "a guard" : `the ${by}`}: ${reason}`),
     prompt && html("dl", { class: "figures" },
       figure("Calls", calls), figure("Tokens", number(tokens)), figure("Took", `${latency.toFixed(1)} s`)),
-    ...steps.map(step),
     ...(prompt ?? []).flatMap(({ role, content }) => quote(`Prompt: ${role}`, content)),
     ...(prompt ? quote("Answer", answer ? `${answer.plan.join(", ")}\n${answer.reason}`.trim() : "None came.") : []),
+    html("h4", {}, "Guards"),
+    ...steps.map(step),
   ];
 }
 
@@ -63,6 +63,6 @@ function step({ cause, tried }) {
         html("li", { class: answer ? "yes" : "no" },
           html("span", { class: "answer" }, answer ? "yes" : "no"),
           html("code", {}, guard), html("span", { class: "label", title: meaning }, meaning))),
-      taken && html("li", { class: "arrow" }, html("code", {}, arrow(transition))),
+      taken && html("li", { class: "arrow" }, html("code", {}, transition.replace("->", "→"))),
     ]));
 }

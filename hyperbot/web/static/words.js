@@ -7,8 +7,6 @@ export const activityOf = (state) => state.split(".")[0];
 /** Gives an element the colour of a state's activity. One that the stylesheet lacks is blue. */
 export const coloured = (state) => ({ "data-activity": activityOf(state) });
 
-export const arrow = (transition) => transition.replace("->", "→");
-
 /** With `brief`, the middle of a long path is left out. */
 export function stateOf({ state, locked, paused }, brief = false) {
   const [activity, ...inner] = state.split(".");

@@ -69,6 +69,7 @@ class Loop:
     def __exit__(self, *_):
         self.call(self._nursery.cancel_scope.cancel)
         self._thread.join(PATIENCE)
+        assert not self._thread.is_alive()
 
     def call(self, function, *arguments):
         return trio.from_thread.run_sync(function, *arguments, trio_token=self._token)

@@ -5,6 +5,7 @@ from functools import partial
 import hypercorn.asyncio
 import pytest
 import trio
+import trio.testing
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 from starlette.routing import Mount
@@ -13,7 +14,7 @@ from hyperbot import Bot, Session, Settings
 from hyperbot.fleet import SimulatedFleet
 from hyperbot.web import LiveView, chronicle, server
 from hyperbot.web.access import Address
-from hyperbot.web.stream import MOST_STREAMS, STALL_LIMIT, Stream
+from hyperbot.web.stream import MOST_STREAMS, Stream
 from hyperscape.packets import Meaning, Notice
 from states.messages import Disconnected, Trouble
 from tests.hyperbot.web.hosting import PATIENCE, Client, Puppet
@@ -164,15 +165,19 @@ def test_it_can_be_mounted_under_a_path_on_asyncio(loop, view):
     asyncio.run(main())
 
 
-async def test_nothing_is_made_or_queued_for_a_stalled_browser(autojump_clock):
-    made, places = [], set()
-
-    async def send(message):
-        if message["type"] == "http.response.body":
-            await trio.sleep_forever()
-
-    await Stream(lambda: made.append(1) or "[]", 1, places)({}, trio.sleep_forever, send)
-    assert (made, places, trio.current_time()) == ([1], set(), 1 + STALL_LIMIT)
+async def test_a_stalled_browser_gets_no_queue_and_cannot_keep_us_from_stopping():
+    made, places, listener = [], set(), server.listen(Address("127.0.0.1", 0))
+    too_much_for_a_socket = "x" * 20_000_000
+    app = Stream(lambda: made.append(1) or too_much_for_a_socket, 0, places)
+    async with await trio.open_tcp_stream(*listener.getsockname()) as browser:
+        await browser.send_all(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        async with trio.open_nursery() as nursery:
+            nursery.start_soon(server.run, app, listener)
+            while not made:
+                await trio.testing.wait_all_tasks_blocked()
+            await trio.testing.wait_all_tasks_blocked(0.1)
+            nursery.cancel_scope.cancel()
+    assert (made, places) == ([1], set())
 
 
 def test_only_so_many_streams_are_open_at_once(view, client):

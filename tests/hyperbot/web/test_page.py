@@ -59,6 +59,7 @@ def test_the_lit_state_follows_the_bot_into_banking_and_back(page, loop, view, c
     bot.play_until(lambda agent: agent.state.startswith("banking.walking"))
     expect(lit(page, "banking.walking")).to_be_in_viewport()
     expect(lit(page, "rolling")).to_have_count(0)
+    expect(page.locator("#chart .taken")).to_have_count(1)  # though the last is inside the fold
     expect(page.locator("#slots li")).to_have_count(28)
     expect(page.locator("#slots .full")).to_have_count(25)
     expect(page.locator("#detail .yes")).to_contain_text(["bag_nearly_full"])
@@ -101,7 +102,7 @@ def test_the_worst_comes_first_and_markup_stays_text(page, loop, view, client):
     expect(page.locator("#name")).to_have_text(MARKUP)
     page.locator("#notes button", has=page.locator(".by-model")).click()
     expect(page.locator("#detail pre").last).to_contain_text(REASON)
-    expect(page.locator("#detail")).to_contain_text(re.compile("Tokens420.*is_dead.*Prompt", re.S))
+    expect(page.locator("#detail")).to_contain_text(re.compile("Tokens420.*Prompt.*is_dead", re.S))
     expect(page.locator("#timeline .call")).to_have_count(1)
     expect(page.locator("main img, #detail p b, #detail pre b")).to_have_count(0)
 
