@@ -30,6 +30,7 @@ class Connection:
 
     `epoch` is the wall clock, in seconds, at the bot's time 0. Nothing is sent before `Welcome`,
     and nothing is sent or read after `LoginRefused`. What is skipped is tallied in `counts`.
+    A given `table` waits for the server to confirm it, unless it is `assumed`, as for a recording.
     """
 
     def __init__(
@@ -38,15 +39,16 @@ class Connection:
         token: str | None,
         epoch: float,
         table: PacketTable | None = None,
+        assumed: bool = False,
         counts: Counter[str] | None = None,
     ) -> None:
         self.token = token
-        self.table = table
+        self.table = table if assumed else None
         self.counts: Counter[str] = Counter() if counts is None else counts
         self.next_deadline = math.inf  # when `due` will next have a frame
         self._epoch = epoch
         self._detector: Detector | None = Detector(table)
-        self._inbox = inbox_for(table or COMMON)
+        self._inbox = inbox_for(self.table or COMMON)
         self._pacer = Pacer()
         self._snapshot: Snapshot | None = None
         self._welcomed = False

@@ -20,7 +20,8 @@ class Detector:
     """Finds the server's table among the known ones, or checks the one that it was given."""
 
     def __init__(self, expected: PacketTable | None = None) -> None:
-        self.table = expected
+        self._expected = expected
+        self.table: PacketTable | None = None
         self.confirmed = False  # `rtt` lies near the end of the list, so it has the last word
         self.candidates = [expected] if expected else list(TABLES.values())
 
@@ -36,13 +37,14 @@ class Detector:
             return
         matches = [table for table in self.candidates if table.ids.get(beacon) == packet_id]
         if not matches:
-            cause = f"is not {self.table.version}" if self.table else "is not a known one"
+            believed = self._expected or self.table
+            cause = f"is not {believed.version}" if believed else "is not a known one"
             raise UnknownVersion(
                 f"the server's packet list {cause} ({beacon} has id {packet_id}): "
                 "pass --packets FILE with the server's own packets.ts"
             )
         self.candidates = matches
         self.confirmed = beacon == "rtt"
-        # Several different lists share the newest one's id for `worldTimeSync`.
-        if self.confirmed or matches[0] is not _NEWEST:
+        # Several different lists share the newest one's id for `worldTimeSync`, as a given one may.
+        if self.confirmed or matches[0] not in (_NEWEST, self._expected):
             self.table = matches[0]

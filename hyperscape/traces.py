@@ -185,7 +185,7 @@ def _packets(
     for t, direction, frame in read_trace(path):
         name = _name(frame, table)
         if connection is None or name == "snapshot":
-            connection = Connection(token=None, epoch=0, table=table, counts=counts)
+            connection = Connection(token=None, epoch=0, table=table, assumed=True, counts=counts)
         if direction == "in":
             if packet := connection.receive(frame, t):
                 yield t, packet

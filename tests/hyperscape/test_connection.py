@@ -25,6 +25,7 @@ from tests.hyperscape.wire import (
 
 TIME, RTT = {"worldTime": 12.5}, {"rtt": 1}
 REMOVED = frame("entityRemoved", "e")
+NEWER = PacketTable("newer", (*MAY.names[:50], "inserted", *MAY.names[50:]))
 
 
 def step(walker, table=FEBRUARY):
@@ -84,10 +85,21 @@ def test_refuses_an_unknown_version_and_says_what_to_do(heard):
     assert connection.due(2) == []
 
 
-def test_a_given_table_is_used_at_once_and_checked_later():
-    newer = PacketTable("newer", (*MAY.names[:50], "inserted", *MAY.names[50:]))
-    connection = playing(newer)
-    assert connection.receive(step("me", newer), 1) == p.MoveStepped("me", 1, Tile(1, 2))
+@pytest.mark.parametrize("right", [True, False])
+def test_nothing_is_sent_with_a_given_table_until_rtt_confirms_it(right):
+    connection = Connection(token=None, epoch=0, table=NEWER)
+    connection.request(r.EnterWorld("me"), 0)
+    assert connection.receive(snapshot(), 0) is None
+    assert connection.receive(frame("worldTimeSync", TIME, NEWER), 1) is None
+    assert connection.due(1) == []
+    verdict = connection.receive(frame("rtt", RTT, NEWER if right else MAY), 2)
+    assert isinstance(verdict, p.Welcome if right else p.LoginRefused)
+    assert len(connection.due(2)) == right
+
+
+def test_an_assumed_table_is_used_at_once_and_checked_later():
+    connection = playing(NEWER)
+    assert connection.receive(step("me", NEWER), 1) == p.MoveStepped("me", 1, Tile(1, 2))
     assert "is not newer" in connection.receive(frame("rtt", RTT, MAY), 2).reason
 
 

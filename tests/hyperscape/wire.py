@@ -38,7 +38,7 @@ def snapshot(token=TOKEN, **fields):
 
 def playing(table=FEBRUARY):
     """A connection whose character, `me`, has asked to enter the world."""
-    connection = Connection(token=TOKEN, epoch=1_800_000_000, table=table)
+    connection = Connection(token=TOKEN, epoch=1_800_000_000, table=table, assumed=True)
     connection.receive(snapshot(), 0)
     connection.request(EnterWorld("me"), 0)
     connection.due(0)
