@@ -1,4 +1,4 @@
-"""Compares the simulator with a February server, on which it makes 13 guest characters."""
+"""Compares the simulator with a February server, on which it makes 15 guest characters."""
 
 import argparse
 import json

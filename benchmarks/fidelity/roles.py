@@ -208,8 +208,8 @@ def fighter(me: Probe, seconds: float, style: str, goblin: str) -> Script:
         if not (yield Wait(8, named("combatDamageDealt"))):
             continue
         end = yield Wait(max(1, seconds - me.now), is_over)
+        yield Wait(2)  # the killing blow is reported after its experience
         _sample_fight(me, me.own[start:], who)
-        yield Wait(2)
         if end and end.name == "xpDrop":
             yield from _pick_up(me, "coins")
         elif end:

@@ -24,6 +24,7 @@ def die(player: Player) -> None:
     player.stop_everything()
     player.remains = [*me.slots.values(), *map(Stack, me.equipment.values())]
     me.slots, me.equipment = {}, {}
+    world.wire.to_all(player.refreshed())  # the real server's tick ends while it saves the loss
     player.emote = "death"
     player.send_bag()
     place = vector(player.position)

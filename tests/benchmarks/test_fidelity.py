@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 
 from benchmarks.fidelity import compare
-from benchmarks.fidelity.compare import compare_rate
-from benchmarks.fidelity.roles import banker, miner, walker
+from benchmarks.fidelity.compare import compare_rate, samples
+from benchmarks.fidelity.roles import banker, fighter, miner, walker
 from benchmarks.fidelity.runners import simulate
 from hyperscape import facts
 from hyperscape.sim import CENTRAL_HAVEN, SimServer, movement
@@ -53,6 +53,15 @@ def test_what_the_real_server_never_showed_is_not_counted_as_agreeing(simulated)
     result = compare(simulated[:1], simulated)
     assert {"bank: open", "mining: chance of a roll"} <= {*result["not_seen_on_the_real_server"]}
     assert result["rates"] == 1
+
+
+def test_the_killing_blow_is_among_the_swings_sampled():
+    role = partial(fighter, seconds=200, style="accurate", goblin="default_goblin_1")
+    (me,) = simulate([role], SimServer(seed=0))
+    blows = [heard.data for heard in me.own if heard.name == "combatDamageDealt"]
+    hits = sum(blow["damage"] > 0 for blow in blows if blow["attackerId"] == me.id)
+    sampled = (sum(values) for label, values in samples([me]).items() if "accurate" in label)
+    assert sum(sampled) == hits > 5
 
 
 @pytest.mark.parametrize(("rolls", "agrees"), [(20, True), (400, False)])

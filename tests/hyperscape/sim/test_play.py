@@ -237,6 +237,17 @@ def test_death_takes_everything_and_the_gravestone_gives_back_what_fits(town):
     assert ann.find(itemId="bronze_dagger")
 
 
+def test_the_dying_characters_state_comes_before_the_news_of_its_death(town):
+    ann = town.join(bag=HATCHET)
+    town.run(1)
+    start = len(ann.own)
+    town.server.kill("Ann")
+    town.run(0.1)
+    state, *rest = ann.own[start + 6 : start + 10]
+    assert state.data["changes"]["health"] == 0
+    assert [h.name for h in rest] == ["inventoryUpdated", "playerWeightUpdated", "playerSetDead"]
+
+
 def test_a_layout_can_lack_things_and_wall_them_in(new_town):
     layout = CENTRAL_HAVEN.without("fishing_spot_net", "goblin").enclosing((22, -10))
     ann = new_town(layout=layout).join(bag=HATCHET)
