@@ -14,7 +14,8 @@ from states.walking import journey
 SPACING = 40
 RADIUS = 5
 """In points of the grid."""
-OFFERED_PLACES = 90
+FEWEST_OFFERED = 60
+"""Fewer places would be seen so soon that they are not worth a decision."""
 AGILITY_XP_PER_TILE = 0.5
 
 
@@ -50,7 +51,7 @@ def survey(mind: Mind) -> None:
 
 
 def offers(mind: Mind) -> Iterator[Offer]:
-    if places := min(OFFERED_PLACES, len(_unseen(mind))):
+    if (places := len(_unseen(mind))) >= FEWEST_OFFERED:
         tiles = places * SPACING
         minutes, xp = tiles / RUN_SPEED / 60, round(tiles * AGILITY_XP_PER_TILE)
         yield Offer(
