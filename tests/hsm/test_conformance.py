@@ -16,16 +16,19 @@ CASES = [
     if path.with_suffix(".json").exists()
 ]
 NO_CASES = [pytest.param(None, marks=pytest.mark.skip(f"{FOLDER} holds no cases"))]
-# In the standard's findLCCA a parallel state is never a domain, so a region's transition to itself
-# exits it. SCION no longer does, and keeps the standard's answers under "legacySemantics".
 SCION_DEPARTS = {("more-parallel", "test10"), ("more-parallel", "test10b")}
+DEPARTURE = pytest.mark.xfail(
+    reason="in the standard's findLCCA a parallel state is never a domain; in SCION it can be",
+    raises=AssertionError,
+    strict=True,
+)
 
 
 @pytest.mark.parametrize("path", CASES or NO_CASES)
-def test_scxml_cases(path):
+def test_scxml_cases(path, request):
     script = json.loads(path.with_suffix(".json").read_bytes())
     if (path.parent.name, path.stem) in SCION_DEPARTS:
-        script = script.get("legacySemantics", script)
+        request.applymarker(DEPARTURE)
     try:
         play(script, *read(path))
     except UnsupportedError as need:
