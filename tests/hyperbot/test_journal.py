@@ -1,16 +1,20 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import trio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hyperbot.journal import JournalError, JournalWriter
 from hyperbot.replay import Replay, verdict
+from hyperbot.serving import serve
 from hyperscape.packets import Meaning, Notice
+from hyperscape.sim import SimServer
 from machines import agent_chart
 from tests.hyperbot.journals import Rest, record, resting_machine, start
 
@@ -62,6 +66,24 @@ def test_memory_and_goals_of_ones_own_are_replayed(tmp_path):
     assert (progress.difference, progress.runs) == (None, 2)
     with pytest.raises(JournalError, match="no machine for goals of type 'Rest'"):
         Replay(tmp_path / "second").run()
+
+
+def example_in_the_docs(language):
+    page = Path(__file__).parents[2] / "docs" / "replay.md"
+    return re.search(rf"```{language}\n(.*?)```", page.read_text(encoding="utf-8"), re.S)[1]
+
+
+def test_the_journal_in_the_docs_replays(scratch):
+    progress = replayed(scratch, example_in_the_docs("json").encode())
+    assert (progress.difference, progress.inputs) == (None, 3)
+
+
+async def test_the_code_in_the_docs_replays_a_bot_on_a_socket(autojump_clock, nursery, tmp_path):
+    exec(example_in_the_docs("python"), names := {})
+    with trio.move_on_after(20):
+        await names["main"](await nursery.start(serve, SimServer()), tmp_path / "j")
+    names["check"](tmp_path / "j")
+    assert '"Walk"' in (tmp_path / "j").read_text()
 
 
 def test_each_line_is_on_disk_before_the_next_input(tmp_path):

@@ -1,6 +1,8 @@
 import asyncio
 import json
+import re
 from functools import partial
+from pathlib import Path
 
 import hypercorn.asyncio
 import pytest
@@ -12,10 +14,12 @@ from starlette.routing import Mount
 
 from hyperbot import Bot, Session, Settings
 from hyperbot.fleet import SimulatedFleet
+from hyperbot.serving import serve
 from hyperbot.web import LiveView, chronicle, server
 from hyperbot.web.access import Address
 from hyperbot.web.stream import MOST_STREAMS, Stream
 from hyperscape.packets import Meaning, Notice
+from hyperscape.sim import SimServer
 from states.messages import Disconnected, Trouble
 from tests.hyperbot.web.hosting import PATIENCE, Client, Puppet
 
@@ -110,6 +114,16 @@ async def test_a_bot_is_followed_into_its_session_and_refuses_orders_once_stoppe
     assert (response.status, response.text) == (409, "Ada has stopped")
 
 
+async def test_the_example_in_the_docs_runs(nursery):
+    page = Path(__file__).parents[3] / "docs" / "live-view.md"
+    printed, heard = trio.open_memory_channel(1)
+    names = {"print": printed.send_nowait}
+    exec(re.search(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S)[1], names)
+    nursery.start_soon(names["main"], await nursery.start(serve, SimServer()), "0")
+    client = Client(await heard.receive())
+    assert "Ada" in await trio.to_thread.run_sync(client.first_news)
+
+
 def test_the_token_reaches_no_page_even_when_the_server_quotes_it(loop, view, client):
     bot = Puppet(loop, view)
     bot.play(10)
@@ -137,7 +151,7 @@ def test_metrics_agree_with_the_scorecard(loop, view, client):
     card = bot.scorecard
     assert total("state_seconds_total") == pytest.approx(bot.session.now)
     assert total("decisions_total", source="model") == card.decisions["model"] > 0
-    assert total("model_tokens_total", bot='a"\\b') == 420 * card.calls > 0
+    assert total("model_tokens_total", bot='a"\\b') == card.tokens > 0
     assert total("xp_total", skill="woodcutting") == card.xp["woodcutting"] > 0
     assert (total("reconnects_total"), total("stalls_total"), total("online")) == (1, 0, 1)
     assert total("reaction_seconds_count") > 0 < total("reaction_seconds_sum")

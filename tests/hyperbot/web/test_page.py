@@ -28,7 +28,9 @@ pytestmark = pytest.mark.skipif(not CHROMIUM, reason="there is no chromium on PA
 def browser():
     expect.set_options(timeout=1000 * PATIENCE)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=SILENT)
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=SILENT)
+        yield browser
+        browser.close()
 
 
 @pytest.fixture
@@ -50,16 +52,16 @@ def lit(page, ending):
 
 def test_the_lit_state_follows_the_bot_into_banking_and_back(page, loop, view, client):
     bot = Puppet(loop, view, goal="woodcutting")
-    bot.play_until(lambda agent: agent.state.endswith("rolling"))
+    bot.play_until(lambda agent: agent.state.endswith("travelling.leg.moving"))
     page.goto(client.url)
-    expect(lit(page, "working.rolling")).to_be_in_viewport()
-    expect(page.locator("#chart .taken")).to_have_count(1)
+    expect(lit(page, "gathering.travelling")).to_be_in_viewport()
+    expect(page.locator("#chart .taken")).to_have_count(1)  # the way into the folded state
+    expect(page.locator("#map .leg")).to_have_count(1)
     expect(page.locator('#map [data-sort="woodcutting"]')).not_to_have_count(0)
 
     bot.play_until(lambda agent: agent.state.startswith("banking.walking"))
     expect(lit(page, "banking.walking")).to_be_in_viewport()
-    expect(lit(page, "rolling")).to_have_count(0)
-    expect(page.locator("#chart .taken")).to_have_count(1)  # though the last is inside the fold
+    expect(lit(page, "travelling")).to_have_count(0)
     expect(page.locator("#slots li")).to_have_count(28)
     expect(page.locator("#slots .full")).to_have_count(25)
     expect(page.locator("#detail .yes")).to_contain_text(["bag_nearly_full"])
@@ -92,7 +94,7 @@ def test_an_order_takes_effect(page, loop, view, client):
 def test_the_worst_comes_first_and_markup_stays_text(page, loop, view, client):
     Puppet(loop, view, name="0 is well").play(10)
     bot = Puppet(loop, view, name=MARKUP)
-    bot.play_until(lambda _: bot.scorecard.calls)
+    bot.play_until(lambda _: bot.scorecard.decisions["model"])
     bot.send(Disconnected(MARKUP))
     page.goto(client.url)
     expect(page.locator("#rows .name")).to_have_text([MARKUP, "0 is well"])
