@@ -6,17 +6,26 @@ import importlib
 import json
 import sys
 
-NAMES = ("engine", "soak", "agent", "runtime", "deciding")
+MODULES = {
+    "engine": "benchmarks.engine",
+    "agent": "benchmarks.agent",
+    "soak": "benchmarks.soak",
+    "runtime": "benchmarks.runtime",
+    "deciding": "benchmarks.deciding",
+    "commands": "benchmarks.commands",
+    "web": "benchmarks.runtime.web",
+    "fidelity": "benchmarks.fidelity",
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("name", choices=NAMES)
+    parser.add_argument("name", choices=MODULES)
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     parser.add_argument("--quick", action="store_true", help="a small run, to try it out")
     options = parser.parse_args()
     with contextlib.redirect_stdout(sys.stderr):
-        figures = importlib.import_module(f"benchmarks.{options.name}").measure(options.quick)
+        figures = importlib.import_module(MODULES[options.name]).measure(options.quick)
     if options.json:
         print(json.dumps(figures))
     else:

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+CACHE = user_cache_path("hyperscape-hsm") / "benchmark-peers"
+
 
 def install_python(*requirements: str) -> None:
     """Makes the packages importable."""
@@ -20,7 +22,7 @@ def install_python(*requirements: str) -> None:
 
 def installed(name: str, command: list[str]) -> Path:
     """The folder that the command has filled, now or earlier. It is the command's last word."""
-    folder = user_cache_path("hyperscape-hsm") / "benchmark-peers" / name
+    folder = CACHE / name
     if not (complete := folder / "complete").exists():
         folder.mkdir(parents=True, exist_ok=True)
         subprocess.run([*command, folder], check=True, stdout=sys.stderr)

@@ -70,8 +70,9 @@ def decode(frame: bytes) -> tuple[int, Any]:
         raise CodecError(f"the frame is larger than {MAX_FRAME_BYTES} bytes")
     packet_id, start = peek_id(frame), _HEADER_BYTES.get(frame[1], 2)
     payload = [None]
+    reader = _Reader(frame) if len(frame) <= MAX_VALUES else _CountingReader(frame)
     try:
-        end = _Reader(frame).fill(payload, (0,), start, 0)
+        end = reader.fill(payload, (0,), start, 0)
     except (IndexError, struct.error):
         raise CodecError("the frame is cut short") from None
     except UnicodeDecodeError:
@@ -97,14 +98,14 @@ def peek_id(frame: bytes) -> int:
 class _Reader:
     """Reads one frame. Containers grow value by value, so a length field allocates nothing."""
 
-    __slots__ = ("deepest", "expansion", "frame", "shapes", "shared", "values")
+    __slots__ = ("deepest", "expansion", "frame", "shapes", "shared")
 
     def __init__(self, frame: bytes) -> None:
         self.frame = frame
         self.shapes: dict[int, _Keys] = {}
         self.shared: dict[bytes, tuple[object, int, int]] = {}  # the value, its size and its height
         self.expansion = 0  # the bytes that references stand for
-        self.deepest = self.values = 0
+        self.deepest = 0
 
     def fill(self, into: Any, keys: Sequence[object], at: int, depth: int) -> int:
         """Reads a value into each key of a dict or list, and gives the position after them.
@@ -116,9 +117,6 @@ class _Reader:
             if depth > MAX_DEPTH:
                 raise CodecError(_TOO_DEEP)
             self.deepest = depth
-        self.values += len(keys)
-        if self.values > MAX_VALUES:
-            raise CodecError(f"the frame holds more than {MAX_VALUES} values")
         frame = self.frame
         record: dict[str, object]
         for key in keys:
@@ -246,6 +244,18 @@ class _Reader:
             raise CodecError(_TOO_DEEP)
         self.deepest = max(self.deepest, depth + height)
         return value
+
+
+class _CountingReader(_Reader):
+    """For a frame that is long enough to hold too many values."""
+
+    values = 0
+
+    def fill(self, into: Any, keys: Sequence[object], at: int, depth: int) -> int:
+        self.values += len(keys)
+        if self.values > MAX_VALUES:
+            raise CodecError(f"the frame holds more than {MAX_VALUES} values")
+        return super().fill(into, keys, at, depth)
 
 
 def encode(packet_id: int, payload: object) -> bytes:

@@ -36,7 +36,9 @@ class Case(NamedTuple):
     window_seconds: float
 
 
-CROWD, QUICK_CROWD = Case(100, 1, 0.1, 8), Case(20, 1, 0.05, 2)
+CROWD, QUICK_CROWD = Case(100, 1, 0.2, 20), Case(20, 1, 0.05, 2)
+SMALL_WORLDS = Case(200, 20, 0.05, 10)
+"""Everyone in a world hears everyone else, so ten to a world cost less each than a crowd."""
 
 
 class Sample(NamedTuple):
@@ -69,7 +71,7 @@ def figures(case: Case) -> dict[str, object]:
         "fleet_frames_per_bot_second": round(frames / seconds / case.bots, 1),
         "fleet_us_per_frame": round(1e6 * fleet_cpu / frames, 1),
         "floor_us_per_frame": round(1e6 * floor_cpu / frames, 1),
-        "fleet_share_of_core": round(fleet_cpu / seconds, 3),
+        "bots_per_core": round(case.bots * seconds / fleet_cpu),
     }
 
 
@@ -80,7 +82,7 @@ async def _sample(case: Case, stack: ExitStack) -> list[Sample]:
     url = f"ws://127.0.0.1:{listeners[0].socket.getsockname()[1]}"
     async with trio.open_nursery() as nursery:
         nursery.start_soon(trio.serve_listeners, worlds.answer, listeners)
-        with trio.fail_after(LOGIN_LIMIT):
+        with trio.move_on_after(LOGIN_LIMIT) as logins:
             floor = process(stack.enter_context(beside(_floor, f"{url}/{TWIN}", case.bots))[1])
             while len(worlds.idle_twins) < case.bots:
                 await worlds.play(0.5)
@@ -92,12 +94,14 @@ async def _sample(case: Case, stack: ExitStack) -> list[Sample]:
                     raise RuntimeError("`hyperbot run` ended before its bots were in the world")
                 await worlds.play(0.5)
                 await worlds.catch_up()
+        if logins.cancelled_caught:
+            raise RuntimeError("the bots did not all get in: the benchmark needs one idle core")
 
         async def totals() -> tuple[float, int, int, float, float]:
             await worlds.catch_up()
             return trio.current_time(), worlds.frames, worlds.departures, _cpu(fleet), _cpu(floor)
 
-        await worlds.play(case.window_seconds / 2)  # the last to come in get to work
+        await worlds.play(case.window_seconds / 4)  # the last to come in get to work
         samples, after = [], await totals()
         for _ in range(WINDOWS):
             await worlds.play(case.window_seconds)

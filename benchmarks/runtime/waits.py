@@ -9,7 +9,7 @@ SIMULATED_SECONDS, QUICK_SIMULATED_SECONDS = 4 * 3600, 1800
 
 
 def measure(quick: bool = False) -> dict[str, object]:
-    run_hyperbot("sim", "--duration", "1s")  # a fresh clone has no bytecode yet
+    run_hyperbot("sim", "--duration", "1s")  # the first start compiles the bytecode
     starts = [run_hyperbot("--help") for _ in range(QUICK_STARTS if quick else STARTS)]
     seconds = QUICK_SIMULATED_SECONDS if quick else SIMULATED_SECONDS
     plays = [

@@ -131,8 +131,9 @@ def _chain(links, form):
         ("9205" + "91" * 5000 + "01", "nested deeper"),
         ("9205" + "d66900000001" * 5000 + "01", "nested deeper"),
         ("9205" + "d47240" * 5000, "nested deeper"),
-        ("9205" + "dd0000ffff" * 40 + "00" * 0xFFFF, "more than .* values"),
+        ("9205" + "dd0000ffff" * 40 + "00" * 0xFFFF, "cut short"),
         ("9205 dd000f0000" + "80" * 0xF0000, "more than .* values"),
+        ("9205" + "d47240" * 50_000, "nested deeper"),
         (_chain(40, "92{0}{0}"), "expand beyond"),
         (_chain(200, "91{0}"), "nested deeper"),
         ("9205" + "01" * MAX_FRAME_BYTES, "larger than"),
@@ -151,7 +152,7 @@ def test_refuses_a_bad_frame_without_allocating_for_it(digits, cause):
 
 
 def test_values_are_counted_over_the_whole_frame():
-    pairs = [{"x": 1}] * (MAX_VALUES // 2 - 10)
+    pairs = [{"x": 100}] * (MAX_VALUES // 2 - 10)
     assert decode(encode(1, pairs)) == (1, pairs)
     with pytest.raises(CodecError, match=f"more than {MAX_VALUES} values"):
         decode(encode(1, pairs + pairs[:20]))
