@@ -10,9 +10,9 @@ from collections import deque
 
 import websockets
 
-from hyperbot import GoalEnded, Session, Settings, Watcher
+from hyperbot import GaveUp, GoalEnded, Session, Settings, Watcher
 from machines import Bank
-from states.messages import Connect, Disconnect, GaveUp, Order, Report
+from states.messages import Connect, Disconnect, Order, Report
 
 
 class Ending(Watcher):

@@ -16,6 +16,7 @@ __all__ = [
     "ConfigError",
     "Decided",
     "Feed",
+    "GaveUp",
     "GoalEnded",
     "LoginError",
     "Outcome",
@@ -26,6 +27,7 @@ __all__ = [
     "StateError",
     "Status",
     "Ticket",
+    "Trouble",
     "Watcher",
 ]
 

@@ -16,6 +16,8 @@ from hyperbot.status import Status as Status
 from states import Settings as Settings
 from states.messages import Answer as Answer
 from states.messages import Decided as Decided
+from states.messages import GaveUp as GaveUp
 from states.messages import GoalEnded as GoalEnded
 from states.messages import Outcome as Outcome
 from states.messages import Question as Question
+from states.messages import Trouble as Trouble

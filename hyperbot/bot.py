@@ -86,8 +86,8 @@ class Bot:
         Raises `LoginError` if the server is not there at first, or refuses the bot for good.
         """
         server = ServerUrl.parse(url)
-        self._news.on_ready = lambda: task_status.started(self)
         with self.opened(server):
+            self._news.on_ready = lambda: task_status.started(self)
             await supervise(self, server, Clock())
         if self._news.on_ready is not None:  # it was stopped on the way in
             task_status.started(self)

@@ -133,7 +133,7 @@ class News(Watcher):
             return
         if self._feeds:
             self._publish(StateChange(now, source, self._state, event))
-        if self.on_ready and source.startswith("arriving") and self._state == "choosing":
+        if self.on_ready and not self._state.startswith(("offline", "arriving")):
             ready, self.on_ready = self.on_ready, None
             ready()
 

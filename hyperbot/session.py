@@ -127,25 +127,14 @@ class Session:
         if self._is_handling:  # a watcher's call
             self.post(message)
             return ()
-        agent, self.now, self._is_handling = self.agent, now, True
+        self.now, self._is_handling = now, True
         effects: list[Effect] = []
         try:
             while True:
                 if isinstance(message, Request):
                     self.connection.request(message, now)
                 else:
-                    try:
-                        commands = (
-                            agent.advance(now) if message is None else agent.handle(message, now)
-                        )
-                    except Exception:
-                        for watcher in self._watchers:
-                            watcher.on_crash(message, now)
-                        raise
-                    for hook in self._on_input:
-                        hook(message, now, commands)
-                    if commands:
-                        self._carry_out(commands, now, effects)
+                    self._tell_agent(message, now, effects)
                 if not self._posted:
                     break
                 message = self._posted.pop(0)
@@ -156,7 +145,7 @@ class Session:
             if connection.next_deadline <= now:
                 effects += self._frames_due(now)
             sending = connection.next_deadline
-        self.next_deadline = min(agent.machine.next_deadline, sending, self._silent_at)
+        self.next_deadline = min(self.agent.machine.next_deadline, sending, self._silent_at)
         return effects
 
     def post(self, message: object) -> None:
@@ -167,6 +156,19 @@ class Session:
         """Tell the watchers."""
         for hook in self._on_report:
             hook(report, self.now)
+
+    def _tell_agent(self, message: object | None, now: float, effects: list[Effect]) -> None:
+        agent = self.agent
+        try:
+            commands = agent.advance(now) if message is None else agent.handle(message, now)
+        except Exception:
+            for watcher in self._watchers:
+                watcher.on_crash(message, now)
+            raise
+        for hook in self._on_input:
+            hook(message, now, commands)
+        if commands:
+            self._carry_out(commands, now, effects)
 
     def _carry_out(self, commands: Sequence[Command], now: float, effects: list[Effect]) -> None:
         for command in commands:

@@ -105,4 +105,6 @@ class Folder:
 def _describe(error: BaseException, _: object = None) -> str:
     if isinstance(error, json.JSONDecodeError | UnicodeError | RecursionError):
         return "it is not JSON"
-    return f"{error} is missing" if isinstance(error, KeyError) else str(error)
+    if isinstance(error, KeyError):
+        return f"{error} is missing"
+    return str(error.args[0] if error.args else error)  # attrs adds arguments that are not words

@@ -27,7 +27,11 @@ _log = logging.getLogger(__name__)
 
 
 async def supervise(
-    bot: "Bot", server: ServerUrl, clock: Clock, *, retry_refusal: Callable[[], bool] = bool
+    bot: "Bot",
+    server: ServerUrl,
+    clock: Clock,
+    *,
+    retry_refusal: Callable[[], bool] = lambda: False,
 ) -> None:
     """Play until the bot is stopped. A refusal raises `LoginError`, unless it is to be retried."""
     dice, longest = Random(bot.name), FIRST_PAUSE

@@ -5,6 +5,7 @@ import logging
 import subprocess
 import sys
 import weakref
+from pathlib import Path
 
 import pytest
 import trio
@@ -14,7 +15,7 @@ from hyperbot import Answer, Bot, BotStopped, ConfigError, Outcome, Settings, Wa
 from hyperscape.codec import encode
 from hyperscape.events import GatherRolled
 from hyperscape.versions import TABLES
-from machines import Bank, Explore, Gather, GoalError
+from machines import Bank, Explore, Gather, GoalError, parse_goal
 from states import Goal, Priority
 from states.messages import Decider, Tick
 
@@ -29,12 +30,16 @@ async def equipped(world, nursery, **options):
     return await nursery.start(Bot("Ada", **{"settings": OBEDIENT} | options).play, world.url)
 
 
-def test_the_public_names_are_these_and_all_exist():
+def test_the_public_names_exist_are_documented_and_are_typed():
     from hyperbot import api
 
     assert sorted(name for name in vars(api) if not name.startswith("_")) == hyperbot.__all__
     assert all(getattr(hyperbot, name) for name in hyperbot.__all__)
     assert not hasattr(hyperbot, "Driver")
+    package = Path(hyperbot.__file__).parent
+    page = (package.parent / "docs" / "embedding.md").read_text(encoding="utf-8")
+    assert [name for name in hyperbot.__all__ if name not in page] == []
+    assert (package / "py.typed").exists()
 
 
 def test_importing_starts_nothing_and_help_needs_nothing_heavy():
@@ -53,6 +58,17 @@ async def test_it_has_started_once_it_knows_its_character(clock, world, nursery)
     assert (status.online, status.health, status.inventory) == (True, 10, TOOLS)
 
 
+async def test_cancelling_its_task_ends_it_as_stopping_does(clock, world):
+    bot = Bot("Ada")
+    ticket = bot.order("woodcutting")
+    with trio.move_on_after(10):
+        await bot.play(world.url)
+    with pytest.raises(BotStopped, match="before woodcutting had ended"):
+        await ticket.outcome()
+    await trio.sleep(1)
+    assert (bot.status.online, world.server.character("Ada").link) == (False, None)
+
+
 async def test_queued_orders_are_done_in_turn(clock, world, nursery):
     bot = await equipped(world, nursery)
     first, second = bot.order("woodcutting:2"), bot.order(Bank(), queue=True)
@@ -61,6 +77,12 @@ async def test_queued_orders_are_done_in_turn(clock, world, nursery):
     assert not world.server.character("Ada").bank
     assert (await second.outcome()).outcome is Outcome.DONE
     assert bot.status.bank == world.server.character("Ada").bank != {}
+
+
+async def test_a_ticket_for_several_goals_waits_for_the_last(clock, world, nursery):
+    world.server.character("Ada").quests = {goal.id: "completed" for goal in parse_goal("quests")}
+    ticket = (await equipped(world, nursery)).order("quests")
+    assert (await ticket.outcome()).goal == ticket.goals[-1] != ticket.goals[0]
 
 
 async def test_an_order_replaces_the_goal_and_a_cancellation_drops_it(clock, world, nursery):

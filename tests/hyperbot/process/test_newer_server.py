@@ -53,9 +53,9 @@ def test_its_own_list_lets_the_bot_play_and_inspect_read(cli, hosted, tmp_path, 
     assert "--packets FILE" in cli("inspect", trace).stderr
 
 
-def test_another_servers_list_is_refused(cli, hosted, tmp_path):
+def test_another_servers_list_is_refused_before_anything_is_sent(cli, hosted, tmp_path):
     hosted.new_server = NewerServer
     (packets := tmp_path / "old.json").write_text(json.dumps(KNOWN))
     result = cli("play", hosted.url, "--packets", packets)
-    assert result.exit_code == 1
+    assert (result.exit_code, hosted.server.heard) == (1, 0)
     assert "is not old.json" in result.stderr

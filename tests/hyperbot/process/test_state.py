@@ -163,6 +163,10 @@ def memory_file(new_bot, tmp_path):
         pytest.param(b"[" * 100_000, "not JSON", id="deep"),
         (b"[]", "not a file of hyperbot's"),
         (b'{"format": 1, "data": {"given": [{"type": "Patrol"}]}}', "no machine .* 'Patrol'"),
+        (
+            b'{"format": 1, "data": {"given": [{"type": "Gather", "fields": {"skill": "zz"}}]}}',
+            "zz",
+        ),
     ],
 )
 def test_a_file_that_cannot_be_used_is_named_and_left_alone(new_bot, memory_file, content, cause):
@@ -173,7 +177,7 @@ def test_a_file_that_cannot_be_used_is_named_and_left_alone(new_bot, memory_file
 
 
 TOOLS = "bronze_hatchet bronze_pickaxe tinderbox small_fishing_net hammer"
-GOALS = (Gather("woodcutting", "oak", 20), Quest("fresh_catch"), Fight("goblin"), Explore(2))
+GOALS = (Quest("fresh_catch"), Gather("woodcutting", "oak", 20), Fight("goblin"), Explore(2))
 REMEMBERED = tuple(RememberedGoal(goal, Origin.ORDER, {"places": 1}) for goal in GOALS)
 MEMORY = Memory(stack=REMEMBERED[:2], queue=REMEMBERED[2:], bank={"logs": 2}, visited=(Tile(1, 2),))
 SOUND = json.dumps(converter(map(type, GOALS)).unstructure(keeper.Saved(MEMORY, GOALS)))
