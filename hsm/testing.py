@@ -107,6 +107,8 @@ class Trial(Generic[C]):
 
     def play(self, script: Iterable[object]) -> None:
         for item in script:
+            if isinstance(item, type):
+                raise TypeError(f"a script takes instances: write {item.__name__}()")
             if isinstance(item, Wait):
                 self.advance(self.machine.now + item.seconds)
             elif not isinstance(item, UntilDeadline):

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from enum import Enum, auto
 from typing import NamedTuple
 
-from attrs import field, frozen
+from attrs import field, frozen, validators
 
 from hyperscape.facts import TOOLS
+from hyperscape.view.quests import COMPLETED, IN_PROGRESS, NOT_STARTED, READY
 from states import Settings
 
+QUEST_STATUSES = (NOT_STARTED, COMPLETED, IN_PROGRESS, READY)
 STARTER_TOOLS = {tool.id: 1 for tool in TOOLS.values() if not tool.tier}
 
 
@@ -25,9 +27,9 @@ class Start:
     level: int = 1
     """In every skill."""
     health: int = 10
-    quests: str = "not_started"
+    quests: str = field(default=NOT_STARTED, validator=validators.in_(QUEST_STATUSES))
     """The status of every quest."""
-    absent: tuple[str, ...] = ()
+    absent: tuple[str, ...] = field(default=(), validator=validators.instance_of(tuple))
     """Types or kinds of entity that are not there. The map still shows them."""
     is_new: bool = False
     """Whether the account has yet to make its character."""

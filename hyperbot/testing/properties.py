@@ -107,7 +107,7 @@ def check_goal(
     """
     __tracebackhide__ = True
     chart, start = agent_chart(machine), start or Start()
-    own = next(state for state in chart.states if isinstance(state, GoalMachine))
+    own = next(state for state in chart.states if isinstance(state, GoalMachine))  # it is first
     if not goals or not all(isinstance(goal, own.goals) for goal in goals):
         kinds = " or ".join(f"{kind.__name__}(...)" for kind in own.goals)
         raise TypeError(f"after the machine {own.name!r}, give the goals to order: {kinds}")

@@ -2,12 +2,20 @@
 
 from hypothesis import strategies as st
 
-from hyperbot.testing.moves import STARTER_TOOLS, Give, Lose, Mishap, Repeat, Reply, Start
+from hyperbot.testing.moves import (
+    QUEST_STATUSES,
+    STARTER_TOOLS,
+    Give,
+    Lose,
+    Mishap,
+    Repeat,
+    Reply,
+    Start,
+)
 from hyperbot.testing.stand_in import ME, TOWN
 from hyperscape import packets as p
 from hyperscape.facts import BAG_SIZE, LAMP, QUESTS, SKILLS, STORES
 from hyperscape.tiles import Tile
-from hyperscape.view.quests import COMPLETED, IN_PROGRESS, NOT_STARTED, READY
 from machines import GOAL_NAMES, Collect, Fight, Gather, Make, Purchase, parse_goal
 from states import Goal, Settings
 from states.messages import Cancel, Disconnected, Hurry, Order, Pause, Resume
@@ -15,7 +23,7 @@ from states.messages import Cancel, Disconnected, Hurry, Order, Pause, Resume
 _one_of = st.sampled_from
 _mostly = _one_of([True, True, False])
 _small = st.integers(0, 4)
-_statuses = _one_of([NOT_STARTED, COMPLETED, IN_PROGRESS, READY])
+_statuses = _one_of(QUEST_STATUSES)
 _quests = _one_of([*QUESTS, "unheard_of"])
 _ids = _one_of([ME, *(entity.id for entity in TOWN), "nobody"])
 _movers = _one_of([ME, "stranger"])

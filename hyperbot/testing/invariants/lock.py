@@ -145,5 +145,5 @@ class OnlyOurMoveCompletes(WalkPromise):
         if self._completed and isinstance(item, packets.Packet):
             self._completed = False
             if (self.unanswered or self.path) and not self.ends_path(item):
-                return f"{item} completed another move, to {self.unanswered or self.path}"
+                return f"the current move was completed by {item}"
         return super().on_traffic(item)

@@ -18,7 +18,7 @@ from hyperbot.testing import (
     check_agent,
     check_goal,
 )
-from hyperbot.testing.invariants import Promise
+from hyperbot.testing.invariants import PROMISES, Promise
 from hyperscape import packets
 from hyperscape.events import BankUpdated
 from hyperscape.requests import CloseBank, OpenBank
@@ -107,17 +107,8 @@ def test_a_breach_is_told_in_a_short_timeline_that_can_be_replayed():
     assert failure(BreachError, trial.play, printed["script"]).breach == error.breach
 
 
-def test_a_failure_of_random_play_is_shrunk():
-    start = Start(coins=500, bag={"logs": 3})
-    chart = agent_chart(leaves_bank_open)
-    error = failure(BreachError, check_agent, chart, goals=[Audit()], start=start)
-    *_, start, script = error.__notes__[0].splitlines()
-    assert start == "start = Start()"
-    assert script.count("), ") <= 4
-
-
 def test_retrying_for_ever_under_the_lock_is_a_breach():
-    promises = [promise for promise in kit.invariants.PROMISES if promise.id != "B2"]
+    promises = [promise for promise in PROMISES if promise.id != "B2"]
     error = failure(BreachError, check_goal, retries_for_ever, Audit(), promises=promises)
     assert str(error).endswith("audit.looking holds the lock after 300 s without progress")
 
@@ -129,15 +120,19 @@ def test_an_error_in_an_action_keeps_its_traceback_and_gains_the_timeline():
     assert "script = [Order(Audit()), Serve(" in caught.value.__notes__[-1]
 
 
-def test_a_promise_of_ones_own_is_checked():
+def test_random_play_checks_a_promise_of_ones_own_and_shrinks_its_breach():
     class NeverBanks(Promise):
         id = "X1"
 
         def on_traffic(self, item):
             return "it opened the bank" if isinstance(item, OpenBank) else None
 
-    error = failure(BreachError, check_agent, goals=[Bank()], promises=[NeverBanks])
+    start = Start(coins=500, level=20)
+    error = failure(BreachError, check_agent, goals=[Bank()], start=start, promises=[NeverBanks])
     assert (error.breach.id, error.breach.message) == ("X1", "it opened the bank")
+    *_, start, script = error.__notes__[0].splitlines()
+    assert start == "start = Start()"
+    assert script.count("), ") <= 2
 
 
 def test_the_state_machine_takes_rules_of_ones_own():
@@ -157,6 +152,19 @@ def test_the_state_machine_takes_rules_of_ones_own():
 def test_the_goals_must_be_the_machines_own(goals):
     with pytest.raises(TypeError, match=r"give the goals to order: Audit\(...\)"):
         check_goal(crashes, *goals)
+
+
+@pytest.mark.parametrize(
+    ("slip", "complaint"),
+    [
+        (lambda: Start(quests="done"), "'quests' must be in"),
+        (lambda: Start(absent="bank"), "'absent' must be <class 'tuple'>"),
+        (lambda: AgentTrial().play([Pause]), r"write Pause\(\)"),
+    ],
+)
+def test_a_slip_that_would_quietly_test_nothing_is_refused(slip, complaint):
+    with pytest.raises((TypeError, ValueError), match=complaint):
+        slip()
 
 
 def test_waiting_for_a_state_that_never_comes_says_so():

@@ -15,29 +15,34 @@ from hyperscape import pacing
 from hyperscape.packets import MoveEnded
 from hyperscape.view import WorldView
 from hyperscape.view.motion import Motion
-from machines import Bank, Collect, Explore, activity, agent, agent_chart, banking, choosing
+from machines import Bank, Collect, Explore, Make, activity, agent, agent_chart, banking, choosing
 from states import LOCKED, Settings, deciding, pace, walking
 from states.messages import Order, Tick
 
 FAULTS = []
 
 
-def at_random(*goals, **start):
+def at_random(goal, **start):
     """The narrower the search, the sooner it ends."""
-    start = Start(**start) if start else None
-    return partial(check_agent, goals=goals, start=start, settings=settings(max_examples=2_000))
+    return partial(
+        check_agent, goals=[goal], start=Start(**start), settings=settings(max_examples=300)
+    )
 
 
-def by_sweep(goal):
-    """For a fault that needs one upset in one state, which chance takes seconds to find."""
-    scenario = Scenario(Start(settings=Settings(autonomy=False)), (Order(goal),))
-    return lambda chart: sweep([scenario], partial(AgentTrial, chart=chart))
+def by_sweep(*script, **start):
+    """For a fault that needs one upset in one state, which chance can take seconds to find."""
+    return lambda chart: sweep([Scenario(Start(**start), script)], partial(AgentTrial, chart=chart))
 
 
-WALKING = at_random(Explore(), bag={})
+MODEL, OBEDIENT = Settings(has_chooser=True), Settings(autonomy=False)
+WALKING = at_random(Explore())
 BANKING = at_random(Bank(), bag={"logs": 21})
 CHOPPING = at_random(Collect((("logs", 50),)), bag={"logs": 17})
-ASKING = at_random(Bank(), settings=Settings(has_chooser=True))
+ERRAND_UPSET = by_sweep(Order(Bank()), settings=OBEDIENT)
+QUESTION_UPSET = by_sweep(settings=MODEL)
+SHELVED_ORDER_FALLS_DUE = by_sweep(
+    Order(Make("iron_bar", 1)), Order(Explore(), queue=True), settings=OBEDIENT
+)
 
 
 def breaks(promise, search):
@@ -48,7 +53,7 @@ def breaks(promise, search):
     return register
 
 
-@breaks("L1", WALKING)
+@breaks("L1", ERRAND_UPSET)
 def leaving_a_walk_does_not_cancel_it(patch):
     patch(walking, "cancel_unfinished_walk", lambda mind: None)
 
@@ -58,12 +63,12 @@ def the_lock_is_a_flag_that_follows_the_feet(patch):
     patch(agent.Agent, "locked", agent.Agent.moving)
 
 
-@breaks("L2", ASKING)
+@breaks("L2", at_random(Bank(), settings=MODEL))
 def the_model_is_asked_in_a_locking_state(patch):
     patch(deciding, "CONSULTS_MODEL", LOCKED)
 
 
-@breaks("L3", by_sweep(Bank()))
+@breaks("L3", ERRAND_UPSET)
 def a_silent_bank_is_asked_for_ever(patch):
     patch(banking, "SESSION_LIMIT", math.inf)
 
@@ -81,13 +86,13 @@ def the_open_bank_has_no_deadline(patch):
     patch(agent, "BUILT_IN", (without_deadlines,))
 
 
-@breaks("L4", by_sweep(Bank()))
+@breaks("L4", ERRAND_UPSET)
 def an_earlier_move_ends_this_one(patch):
     advance = Motion.advance
     patch(Motion, "advance", lambda self, step: advance(self, attrs.evolve(step, sequence=99)))
 
 
-@breaks("L4", by_sweep(Bank()))
+@breaks("L4", ERRAND_UPSET)
 def a_strangers_move_ends_ours(patch):
     apply = WorldView.apply
 
@@ -129,32 +134,32 @@ def a_second_timer_ticks(patch):
     patch(agent, "pace_region", two_timers)
 
 
-@breaks("T3", at_random())
+@breaks("T3", SHELVED_ORDER_FALLS_DUE)
 def ticks_start_errands_under_the_lock(patch):
     patch(activity, "tagged", lambda tag: hsm.tagged("no such tag"))
 
 
-@breaks("D1", ASKING)
+@breaks("D1", QUESTION_UPSET)
 def the_model_is_asked_without_waiting_for_a_tick(patch):
     patch(choosing, "may_decide", lambda mind: mind.settings.has_chooser and mind.questions < 9)
 
 
-@breaks("D1", at_random(settings=Settings(has_chooser=True), tools={}))
+@breaks("D1", at_random(Bank(), settings=MODEL, tools={}))
 def the_model_is_asked_although_a_tool_is_missing(patch):
     patch(choosing, "tool_missing", lambda mind: False)
 
 
-@breaks("D1", ASKING)
+@breaks("D1", QUESTION_UPSET)
 def a_question_stays_in_flight(patch):
     patch(deciding, "withdraw_question", lambda mind: None)
 
 
-@breaks("D2", ASKING)
+@breaks("D2", QUESTION_UPSET)
 def a_late_answer_counts(patch):
     patch(deciding, "answers_question", lambda mind, answered: True)
 
 
-@breaks("D2", ASKING)
+@breaks("D2", QUESTION_UPSET)
 def only_a_plans_first_step_is_checked(patch):
     def begins_with_an_offer(mind, answered):
         return any((offer.id,) == answered.answer.plan[:1] for offer in mind.offers)
@@ -210,7 +215,7 @@ def the_pacer_lets_requests_go_early(patch):
     patch(pacing, "MARGIN", -0.05)
 
 
-@breaks("P2", WALKING)
+@breaks("P2", ERRAND_UPSET)
 def a_pause_interrupts_nothing(patch):
     patch(activity, "Pause", type("NeverSent", (), {}))
 

@@ -52,6 +52,7 @@ MODEL = Settings(has_chooser=True)
 ARMED = {"bronze_shortsword": 1, "shrimp": 5}
 READY = "ready_to_complete"
 BARREN = {"absent": ("npc", "resource", "mob"), "tools": {}, "quests": "completed"}
+TREES_RECEDE = [p.EntityModified(tree, Tile(150, 150)) for tree in ("tree", "other_tree")]
 _SPAN = range(-RADIUS * SPACING, RADIUS * SPACING + 1, SPACING)
 ALL_SEEN = Memory(visited=tuple(Tile(x, z) for x in _SPAN for z in _SPAN))
 
@@ -84,16 +85,18 @@ MACHINES = {
             "one tree's logs will do": scene(
                 Order(Collect((("logs", 20),), casual=True)), IDLE, Serve(10)
             ),
-            "a nearer spot comes into sight": scene(
-                Order(Gather("fishing")),
+            "a nearer tree comes into sight": scene(
+                IDLE,
+                *TREES_RECEDE,
+                CHOP,
                 ServeUntil("travelling"),
-                p.EntitiesAdded((p.Entity("pond", "resource", Tile(2, 2), "fishing_spot_net"),)),
+                p.EntitiesAdded((p.Entity("sapling", "resource", Tile(2, 2), "tree_normal"),)),
             ),
             "a better tree grows back": scene(
                 Order(Collect((("logs", 20), ("oak_logs", 20)))),
                 ServeUntil("rolling"),
                 p.ResourceChanged("oak", depleted=True),
-                *(p.EntityModified(tree, Tile(150, 150)) for tree in ("tree", "other_tree")),
+                *TREES_RECEDE,
                 p.SkillsListed({"woodcutting": 1_000_000}),
                 p.ResourceChanged("oak", depleted=False),
             ),
