@@ -81,6 +81,7 @@ class Driver:
 
     def _give_up(self, error: Exception) -> None:
         self.crash = self.crash or error
+        self._hang_up()
         self._nursery.cancel_scope.cancel()
 
     def _carry_out(self, effects: Iterable[Effect]) -> None:
@@ -119,30 +120,25 @@ class Driver:
     async def _converse(
         self, link: trio.CancelScope, unsent: trio.MemoryReceiveChannel[bytes]
     ) -> None:
+        session, now, outbox = self._session, self._clock.now, self._outbox
+
+        def hear(frame: bytes | str) -> None:
+            if self._outbox is outbox:  # else we hung up while this frame was on its way
+                try:
+                    effects = session.receive(frame, now())
+                    if effects or session.next_deadline < self._alarm_at:
+                        self._carry_out(effects)
+                except Exception as error:
+                    self._give_up(error)
+
         with link:
             try:
-                address = self._session.address(self._server.whole)
-                async with open_socket(address) as socket, trio.open_nursery() as halves:
+                address = session.address(self._server.whole)
+                async with open_socket(address, hear) as socket, trio.open_nursery() as halves:
                     halves.start_soon(_write, socket, unsent)
-                    await self._read(link, socket)
+                    self._lose(link, *await socket.end())
             except Exception as error:
                 self._lose(link, f"cannot reach {self._server}: {explain(error)}")
-
-    async def _read(self, link: trio.CancelScope, socket: WebSocketConnection) -> None:
-        session, now, outbox = self._session, self._clock.now, self._outbox
-        try:
-            while True:
-                frame = await socket.get_message()
-                if self._outbox is not outbox:  # we hung up while this frame was on its way
-                    return
-                effects = session.receive(frame, now())
-                if effects or session.next_deadline < self._alarm_at:
-                    self._carry_out(effects)
-        except ConnectionClosed as closed:
-            code, words = (closed.reason.code, closed.reason.reason) if closed.reason else (0, "")
-            self._lose(link, words or f"the connection was closed (code {code})", code)
-        except Exception as error:
-            self._give_up(error)
 
     async def _ask(self, call: trio.CancelScope, chooser: Chooser, question: Question) -> None:
         with call:

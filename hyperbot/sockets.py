@@ -1,20 +1,22 @@
 """Opens a WebSocket to a server.
 
 trio-websocket's own `open_websocket_url` will not do. It logs the URL, which holds the token. It
-sits out its whole timeout after a failed TLS handshake or a hang-up. And it does not close a
-socket that the server closed first.
+sits out its whole timeout after a failed TLS handshake or a hang-up. It does not close a socket
+that the server closed first. And it switches tasks twice for every message, which costs a fleet
+more than the bots themselves do. `Socket` reaches into the library for that, so it is pinned.
 """
 
 import os
 import ssl
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from functools import cache
 from socket import gaierror
 from urllib.parse import SplitResult, urlsplit
 
 import trio
-from trio_websocket import ConnectionRejected, WebSocketConnection, wrap_client_stream
+from trio_websocket import ConnectionClosed, ConnectionRejected, WebSocketConnection
+from wsproto import ConnectionType, WSConnection
 
 from hyperscape.codec import MAX_FRAME_BYTES
 
@@ -22,17 +24,58 @@ CONNECT_LIMIT = 15.0
 GOODBYE_LIMIT = 0.1
 SOCKET_OPTIONS = {"max_message_size": MAX_FRAME_BYTES, "receive_buffer_size": 16 * 1024}
 
+Hear = Callable[[bytes | str], None]
+
+
+class Socket(WebSocketConnection):
+    """Its reader gives each message to `hear` at once, and queues none."""
+
+    def __init__(self, stream: trio.abc.Stream, url: SplitResult, hear: Hear) -> None:
+        protocol, path = WSConnection(ConnectionType.CLIENT), f"{url.path}?{url.query}"
+        super().__init__(stream, protocol, host=url.netloc, path=path, **SOCKET_OPTIONS)  # type: ignore[arg-type]
+        self._send_channel = _Bypass(hear, self._send_channel)  # type: ignore[assignment]
+
+    async def shake_hands(self, nursery: trio.Nursery) -> None:
+        async def read_to_the_end() -> None:
+            await self._reader_task()
+            waiting.cancel()
+
+        with trio.CancelScope() as waiting:
+            nursery.start_soon(read_to_the_end)
+            await self._open_handshake.wait()
+        if waiting.cancelled_caught:
+            raise EOFError
+
+    async def end(self) -> tuple[str, int]:
+        """Waits until the connection has closed, and gives the reason and the code."""
+        with suppress(ConnectionClosed):
+            await self.get_message()
+        code, words = (self.closed.code, self.closed.reason) if self.closed else (0, "")
+        return words or f"the connection was closed (code {code})", code
+
+
+class _Bypass(trio.abc.SendChannel[bytes | str]):
+    def __init__(self, hear: Hear, queue: trio.abc.AsyncResource) -> None:
+        self._hear, self._queue = hear, queue
+
+    async def send(self, value: bytes | str) -> None:
+        self._hear(value)  # other tasks get their turn at the socket's next read
+
+    async def aclose(self) -> None:
+        await self._queue.aclose()
+
 
 @asynccontextmanager
-async def open_socket(address: str) -> AsyncIterator[WebSocketConnection]:
-    """Put whatever it raises into words with `explain`."""
+async def open_socket(address: str, hear: Hear) -> AsyncIterator[Socket]:
+    """Put whatever it raises into words with `explain`. `hear` must not raise."""
     url, deadline = urlsplit(address), trio.current_time() + CONNECT_LIMIT
     with trio.fail_at(deadline):
         stream = await _open_stream(url)
     try:
         async with trio.open_nursery() as nursery:
+            socket = Socket(stream, url, hear)
             with trio.fail_at(deadline):
-                socket = await _shake_hands(nursery, stream, url)
+                await socket.shake_hands(nursery)
             try:
                 yield socket
             finally:
@@ -80,32 +123,6 @@ async def _open_stream(url: SplitResult) -> trio.SocketStream | trio.SSLStream[t
         await trio.aclose_forcefully(stream)
         raise
     return stream
-
-
-async def _shake_hands(
-    nursery: trio.Nursery,
-    stream: trio.SocketStream | trio.SSLStream[trio.SocketStream],
-    url: SplitResult,
-) -> WebSocketConnection:
-    readers, resource = _Readers(nursery), f"{url.path}?{url.query}"
-    with readers.waiting:
-        return await wrap_client_stream(readers, stream, url.netloc, resource, **SOCKET_OPTIONS)  # type: ignore[arg-type]
-    raise EOFError
-
-
-class _Readers:
-    """Stands in for a nursery, to learn what the library keeps quiet: that its reader has ended."""
-
-    def __init__(self, nursery: trio.Nursery) -> None:
-        self.waiting = trio.CancelScope()
-        self._nursery = nursery
-
-    def start_soon(self, read: Callable[[], Awaitable[None]]) -> None:
-        async def read_to_the_end() -> None:
-            await read()
-            self.waiting.cancel()
-
-        self._nursery.start_soon(read_to_the_end)
 
 
 @cache
