@@ -31,7 +31,7 @@ def measure(quick: bool = False) -> dict[str, object]:
         return unpacker.unpack(frame)
 
     recorded = _recorded_frames()
-    frames = list(dict.fromkeys(recorded or _generated_frames()))
+    frames = list(dict.fromkeys(recorded or generated_frames(3500)))
     random.Random(0).shuffle(frames)
     offered = frames[:2000] if quick else frames
     frames = [frame for frame in offered if _can_read(theirs, frame)]
@@ -80,11 +80,11 @@ def _recorded_frames() -> list[bytes]:
     return [frame.content for frame in frames if frame.direction == "in"]
 
 
-def _generated_frames() -> list[bytes]:
+def generated_frames(moves: int) -> list[bytes]:
     """Mobs that wander, which is most of what a real server sends."""
     dice = random.Random(0)
     frames = []
-    for sequence in range(3500):
+    for sequence in range(moves):
         x, y, z = dice.randint(-30, 30), dice.uniform(20, 30), dice.randint(-30, 30)
         mob, tile, position = (
             f"default_goblin_{sequence % 5}",

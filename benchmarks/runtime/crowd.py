@@ -17,7 +17,7 @@ from hyperscape.sim import Hangup, SimServer
 from states import Settings
 
 LOGINS_SECONDS, LOGIN_LIMIT = 3, 60
-BOT_SECONDS, LEAST_SECONDS = 3000, 6
+BOT_SECONDS, LEAST_SECONDS = 3000, 3
 
 
 class _CountingServer(SimServer):
