@@ -14,7 +14,7 @@ from hyperbot.orders import goals_in, orders_for
 from hyperbot.scorecard import Scorecard
 from hyperbot.session import Session, Watcher
 from hyperbot.web.chronicle import Chronicle
-from hyperbot.web.panels import Data, Severity, Subject, past, present, row
+from hyperbot.web.panels import Data, Sender, Severity, Subject, past, present, row
 from hyperbot.web.site import Site
 from hyperbot.web.stream import Stream
 from machines import GOAL_NAMES, GoalError
@@ -44,20 +44,20 @@ class LiveView(Site):
 
     def show(self, bot: Bot) -> None:
         """Show a bot, now and through its restarts."""
-        self.add(bot.session, bot.scorecard, bot.send)
-        bot.watch(_Follower(self, bot))
+        self._attach(bot.session, bot.scorecard, bot.send, bot)
+        bot.watch(_Follower(lambda session: self._attach(session, bot.scorecard, bot.send, bot)))
 
-    def add(self, session: Session, scorecard: Scorecard, send: Callable[[object], object]) -> None:
-        """Show a session that you host yourself. `send` delivers an order to it.
+    def add(self, session: Session, scorecard: Scorecard, send: Sender) -> None:
+        """Show a session that you host yourself. `send` delivers an order to it."""
+        self._attach(session, scorecard, send, None)
 
-        It takes over the past of an earlier session of the same name.
-        """
+    def _attach(self, session: Session, card: Scorecard, send: Sender, bot: Bot | None) -> None:
+        """It takes over the past of an earlier session of the same name."""
         former = self._subjects.get(session.name)
         chronicle = former.chronicle if former else Chronicle()
         if not former or former.session is not session:
             session.watch(chronicle)
-            subject = Subject(session, scorecard, chronicle, send, scorecard.restarts)
-            self._subjects[session.name] = subject
+        self._subjects[session.name] = Subject(session, card, chronicle, send, bot)
         self._notes.pop(session.name, None)
 
     def note(self, name: str, text: str) -> None:
@@ -137,11 +137,11 @@ class LiveView(Site):
 
 
 class _Follower(Watcher):
-    def __init__(self, view: LiveView, bot: Bot) -> None:
-        self._view, self._bot = view, bot
+    def __init__(self, tell: Callable[[Session], None]) -> None:
+        self._tell = tell
 
     def on_attach(self, session: Session) -> None:
-        self._view.add(session, self._bot.scorecard, self._bot.send)
+        self._tell(session)
 
 
 def _messages(order: object) -> list[object]:

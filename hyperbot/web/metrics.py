@@ -47,7 +47,7 @@ class Figures(Collector):
     def collect(self) -> Iterator[Metric]:
         online = GaugeMetricFamily("hyperbot_online", "Whether it is in the world.", labels=["bot"])
         for name, bot in self._bots.items():
-            online.add_metric([name], bot.online)
+            online.add_metric([name], bot.status.online)
         yield online
         for figure, (meaning, total) in _TOTALS.items():
             family = CounterMetricFamily(f"hyperbot_{figure}", meaning, labels=["bot"])

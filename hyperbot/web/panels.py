@@ -7,10 +7,12 @@ from typing import Any
 from attrs import asdict, frozen
 
 from hsm import State, Step
+from hyperbot.bot import Bot
 from hyperbot.llm import prompt
 from hyperbot.narration import candidates, cause_of, tell_of
 from hyperbot.scorecard import STALL, Scorecard
 from hyperbot.session import Session
+from hyperbot.status import Status
 from hyperbot.web.charts import key_of
 from hyperbot.web.chronicle import Chronicle, Note, latest
 from hyperscape.facts import ITEMS, MAX_LEVEL, SKILLS, xp_for_level
@@ -21,6 +23,7 @@ from states.deciding import CONSULTS_MODEL
 from states.messages import Decided, Tick
 
 Data = dict[str, Any]
+Sender = Callable[[object], object]
 
 RECENT = 120.0
 """Seconds for which a passing trouble is shown."""
@@ -43,35 +46,30 @@ class Subject:
     session: Session
     scorecard: Scorecard
     chronicle: Chronicle
-    send: Callable[[object], object] | None = None
-    restarts: int = 0
-    """How many came before this session."""
+    send: Sender | None = None
+    bot: Bot | None = None
 
     @property
-    def is_down(self) -> bool:
-        """Its session was abandoned, still in its last state, and the next has yet to begin."""
-        return self.scorecard.restarts > self.restarts
-
-    @property
-    def online(self) -> bool:
-        return self.session.agent.online and not self.is_down
+    def status(self) -> Status:
+        """Only a Bot knows whether its session has been abandoned."""
+        return self.bot.status if self.bot else Status.of(self.session.agent)
 
 
 def row(subject: Subject) -> Data:
     """Its line in the fleet's table."""
-    agent, card = subject.session.agent, subject.scorecard
-    world, pursuit, now = agent.mind.world, agent.goal, subject.session.now
-    severity, trouble = _trouble(subject)
+    status, card, now = subject.status, subject.scorecard, subject.session.now
+    world = subject.session.agent.mind.world
+    severity, trouble = _trouble(subject, status)
     return {
-        "goal": str(pursuit.goal) if pursuit else None,
-        "progress": pursuit.progress(world) if pursuit else None,
-        "state": "offline" if subject.is_down else agent.state,
-        "online": subject.online,
-        "locked": agent.locked and not subject.is_down,
-        "paused": agent.paused,
+        "goal": str(status.goal) if status.goal else None,
+        "progress": status.progress,
+        "state": status.state,
+        "online": status.online,
+        "locked": status.locked,
+        "paused": status.paused,
         "health": (world.health, world.max_health),
         "bag": world.bag.used,
-        "rate": round(sum(card.xp.values()) * 3600 / max(now - card.started, 60)),
+        "rate": round(card.xp.total() * 3600 / max(now - card.started, 60)),
         "calls": card.calls,
         "tokens": card.tokens,
         "severity": severity,
@@ -79,16 +77,16 @@ def row(subject: Subject) -> Data:
     }
 
 
-def _trouble(subject: Subject) -> tuple[Severity, str]:
+def _trouble(subject: Subject, status: Status) -> tuple[Severity, str]:
     agent, card, now = subject.session.agent, subject.scorecard, subject.session.now
     recent = card.trouble[1] if card.trouble and now - card.trouble[0] < RECENT else ""
     if card.gave_up:
         return Severity.STOPPED, f"gave up: {card.gave_up}"
-    if subject.is_down:
+    if status.state == "offline.restarting":
         return Severity.STOPPED, recent
     if (idle := card.idle_for(now)) >= STALL:
         return Severity.STOPPED, f"no progress for {idle / 60:.0f} min"
-    if not agent.online and (recent or card.logins):
+    if not status.online and (recent or card.logins):
         return Severity.LASTING, recent or "offline"
     if not agent.mind.world.alive:
         return Severity.LASTING, "dead"

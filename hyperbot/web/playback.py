@@ -33,6 +33,7 @@ class _Playhead:
             any(self.replay.progress.inputs == inputs for _ in self.replay)
 
     def copy(self) -> "_Playhead":
+        """What never changes is shared, and the machine is rebuilt from its saved state."""
         session, chronicle = self.replay.session, self.chronicle
         assert session
         machine = session.agent.machine
@@ -51,7 +52,8 @@ class Playback:
     """A step, here, is an input that made the chart take a transition."""
 
     def __init__(self, path: str | os.PathLike[str], chart: Chart[Mind] | None = None) -> None:
-        self._inputs, self._lengths = array("q"), array("q")  # of each step
+        self._inputs = array("q")  # for each step, how many inputs lead up to it
+        self._lengths = array("q")  # and how many microsteps it has
         self._decisions: list[int] = []
         self._copies: list[_Playhead] = []
         self._head = head = _Playhead(path, chart)
@@ -62,6 +64,7 @@ class Playback:
         self._index()
         if not self._inputs:
             raise JournalError(f"{path} has no step to show. {verdict(self.progress)}")
+        self._head = self._copies[0].copy()
 
     def _index(self) -> None:
         head, inputs = self._head, self.progress.inputs
@@ -101,9 +104,7 @@ class Playback:
         """All that the page shows just after a step."""
         inputs = self._inputs[step]
         saved = self._copies[bisect_right(self._copies, inputs - 1, key=_inputs_taken) - 1]
-        if not _inputs_taken(saved) <= _inputs_taken(self._head) <= inputs or (
-            self._head.replay.progress is self.progress  # the verdict's figures must stay
-        ):
+        if not _inputs_taken(saved) <= _inputs_taken(self._head) <= inputs:
             self._head = saved.copy()
         self._head.run_to(inputs)
         subject = self.subject()

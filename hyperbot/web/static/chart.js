@@ -5,7 +5,7 @@ import { $, html, request, show } from "./dom.js";
 const LEGIBLE = 0.7; // following never shrinks the diagram below this scale
 const NEAR = 0.8; // the scale for one part of a diagram
 const LARGEST = 1.2;
-const MARGIN = 8;
+const MARGIN = 16;
 const AGENT = "";
 const frame = $("chart");
 const drawings = new Map();
@@ -39,7 +39,7 @@ export async function lightChart(chart = lit) {
     const current = await drawing(pinned ?? open ?? AGENT);
     if (mine !== turn) return;
     const isNew = current !== shown;
-    if (isNew) frame.replaceChildren((shown = current).element);
+    if (isNew) display(current);
     show($("drawn"), current.path.split(".").at(-1) || "agent");
     showOutline();
     light();
@@ -61,10 +61,7 @@ function drawing(path) {
 
 function prepare(path, data) {
   const element = new DOMParser().parseFromString(data.svg, "image/svg+xml").documentElement;
-  const { width, height } = element.viewBox.baseVal;
-  element.setAttribute("width", width);
-  element.setAttribute("height", height);
-  for (const title of element.querySelectorAll("title")) title.remove();
+  for (const extra of element.querySelectorAll("title, .graph > polygon")) extra.remove();
   for (const shape of element.querySelectorAll(".node > path, .cluster > path")) {
     shape.style.setProperty("--own", shape.getAttribute("stroke"));
   }
@@ -72,7 +69,17 @@ function prepare(path, data) {
     element.getElementById(id)?.setAttribute("data-state", state);
   }
   for (const id of Object.keys(data.folded)) element.getElementById(id).classList.add("folded");
-  return { ...data, path, element, width, height };
+  return { ...data, path, element };
+}
+
+/** Graphviz can leave an empty margin. Only a drawing that is in the page can be measured. */
+function display(current) {
+  frame.replaceChildren(current.element);
+  const { x, y, width, height } = current.element.getBBox();
+  current.element.setAttribute("viewBox", [x, y, width, height].join(" "));
+  current.element.setAttribute("width", width);
+  current.element.setAttribute("height", height);
+  shown = Object.assign(current, { width, height });
 }
 
 function light() {

@@ -12,9 +12,11 @@ from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
-from hyperbot import Bot, Session, Settings
+from hyperbot import Bot
+from hyperbot.config import ServerUrl
 from hyperbot.fleet import SimulatedFleet
 from hyperbot.serving import serve
+from hyperbot.simulation import Simulation
 from hyperbot.web import LiveView, chronicle, server
 from hyperbot.web.access import Address
 from hyperbot.web.stream import MOST_STREAMS, Stream
@@ -53,16 +55,19 @@ def test_a_stream_sends_only_what_has_changed(loop, view, client):
     assert first["marks"][-1][0] <= 90 < second["marks"][0][0]
 
 
-def test_a_crashed_bot_is_shown_as_down_and_keeps_its_past(loop, view, client):
-    bot = Puppet(loop, view)
-    bot.play(30)
-    bot.scorecard.note_restart(30)
-    bot.session.report(Trouble("restarting in 2 s"))
-    down = client.first_news("?bot=Hyperbot")
+def test_a_crashed_bot_is_shown_as_down_and_keeps_its_past(view, client):
+    bot, simulation = Bot("Ada"), Simulation(SimServer())
+    view.show(bot)
+    with bot.opened(ServerUrl.parse("ws://simulator")):
+        simulation.add(session := bot.new_session(epoch=simulation.server.epoch, now=0))
+        with bot.hosted(partial(simulation.send, session)):
+            simulation.run(30)
+        session.report(Trouble("restarting in 2 s"))
+        down = client.first_news("?bot=Ada")
+        with bot.hosted(partial(bot.new_session(epoch=0, now=32).handle, now=32)):
+            again = client.first_news("?bot=Ada")
     assert [down["row"][key] for key in ("online", "locked", "severity")] == [False, False, 3]
     assert down["row"]["trouble"] == "restarting in 2 s"
-    loop.call(view.add, Session(Settings(), epoch=0, now=32), bot.scorecard, print)
-    again = client.first_news("?bot=Hyperbot")
     assert again["row"]["severity"] < 3
     assert again["notes"] == down["notes"] != []
 
@@ -109,7 +114,8 @@ async def test_a_bot_is_followed_into_its_session_and_refuses_orders_once_stoppe
     bot = Bot("Ada")
     client = Client(await nursery.start(LiveView([bot]).serve, "0"))
     await SimulatedFleet([bot]).play(20)
-    assert (await trio.to_thread.run_sync(client.first_news, "?bot=Ada"))["marks"]
+    news = await trio.to_thread.run_sync(client.first_news, "?bot=Ada")
+    assert news["marks"] and not news["row"]["online"]
     response = await trio.to_thread.run_sync(partial(client.order, "Ada", action="pause"))
     assert (response.status, response.text) == (409, "Ada has stopped")
 

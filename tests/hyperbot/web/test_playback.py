@@ -39,6 +39,8 @@ def test_a_journal_without_steps_is_refused(journal, tmp_path):
 
 def test_a_replay_has_figures_and_takes_no_orders(loop, journal):
     client = loop.serve(ReplayView(journal))
+    steps = client.json("api/about")["replay"]["steps"]
+    client.ask(f"api/steps/{steps - 1}")
     assert 'hyperbot_online{bot="Hyperbot"} 1.0' in client.ask("metrics").text
     assert client.order(action="pause").status == 404
-    assert client.ask(f"api/steps/{client.json('api/about')['replay']['steps']}").status == 404
+    assert client.ask(f"api/steps/{steps}").status == 404
