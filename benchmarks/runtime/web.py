@@ -17,7 +17,7 @@ from typing import IO, Any
 from urllib.request import ProxyHandler, build_opener
 
 from benchmarks.peers import install_python
-from benchmarks.runtime.figures import rounded, summary
+from benchmarks.runtime.figures import rounded
 from benchmarks.runtime.fleet import PSUTIL
 from benchmarks.runtime.processes import HYPERBOT
 from hyperbot.fleet import STAGGER
@@ -30,7 +30,7 @@ _open = build_opener(ProxyHandler({})).open
 
 
 def measure(quick: bool = False) -> dict[str, object]:
-    bots, window_seconds = (20, 2) if quick else (100, 10)
+    bots, window_seconds = (20, 2) if quick else (100, 20)
     install_python(PSUTIL)
     process = importlib.import_module("psutil").Process
     with ThreadPoolExecutor() as readers, ExitStack() as stack:
@@ -51,13 +51,14 @@ def measure(quick: bool = False) -> dict[str, object]:
     ratios = [
         (after[1] - before[1]) / (after[0] - before[0]) for before, after in pairwise(readings)
     ]
+    # The two are a second or so out of step and work in bursts, so the totals are the steadier.
+    plain_cpu, watched_cpu = (end - start for start, *_, end in zip(*readings, strict=True))
     return {
-        **summary("web_cpu_over_plain", ratios),
+        "web_cpu_over_plain": rounded(watched_cpu / plain_cpu),
+        "web_cpu_over_plain_spread": [rounded(min(ratios)), rounded(max(ratios))],
         "web_bots": bots,
         "web_start_cpu_seconds": rounded(readings[0][1] - readings[0][0]),
-        "plain_share_of_core": rounded(
-            (readings[-1][0] - readings[0][0]) / (WINDOWS * window_seconds)
-        ),
+        "plain_share_of_core": rounded(plain_cpu / (WINDOWS * window_seconds)),
     }
 
 

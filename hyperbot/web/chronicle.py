@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections import deque
-from collections.abc import Sequence
 from itertools import islice
 from time import perf_counter
 from typing import TypeVar
@@ -11,8 +10,7 @@ from attrs import Factory, define, frozen
 
 from hsm import Step
 from hyperbot.narration import ReportReader
-from hyperbot.session import Session
-from states import Command, Mind
+from states import Mind
 from states.messages import Answer, Answered, Ask, Decided, Question, Report
 
 T = TypeVar("T")
@@ -35,10 +33,14 @@ class Note:
 
 @define
 class Reactions:
-    """A histogram of the seconds from an event to the commands that answer it."""
+    """A histogram of the seconds from an event to the first command that answers it."""
 
     counts: list[int] = Factory(lambda: [0] * (len(REACTION_BOUNDS) + 1))
     total: float = 0.0
+
+    def add(self, seconds: float) -> None:
+        self.counts[bisect_left(REACTION_BOUNDS, seconds)] += 1
+        self.total += seconds
 
 
 class Chronicle(ReportReader):
@@ -50,16 +52,16 @@ class Chronicle(ReportReader):
         """How many there have ever been, so that a reader can ask for the new ones."""
         self.reactions = Reactions()
         self.asked: tuple[Question, tuple[Step[Mind], ...]] | None = None
-        self._stirred_at = 0.0
-
-    def on_attach(self, session: Session) -> None:
-        super().on_attach(session)
-        self._stirred_at = 0.0  # the last session may have crashed in the middle of an input
+        self._event_time: float | None = None  # on the bot's clock, until it is answered
+        self._event_came = 0.0
 
     def on_event(self, event: object, now: float) -> None:
-        self._stirred_at = self._stirred_at or perf_counter()
+        self._event_time, self._event_came = now, perf_counter()
 
     def on_step(self, step: Step[Mind], event: object, now: float) -> None:
+        if now == self._event_time and self._mind.outbox:
+            self.reactions.add(perf_counter() - self._event_came)
+            self._event_time = None
         self.steps.append((now, step))
         self.step_count += 1
         for report in self.fresh_reports():
@@ -68,13 +70,6 @@ class Chronicle(ReportReader):
             else:
                 self.notes.append(self._note(report, event, now))
                 self.note_count += 1
-
-    def on_input(self, message: object | None, now: float, commands: Sequence[Command]) -> None:
-        if commands and self._stirred_at:
-            seconds = perf_counter() - self._stirred_at
-            self.reactions.counts[bisect_left(REACTION_BOUNDS, seconds)] += 1
-            self.reactions.total += seconds
-        self._stirred_at = 0.0
 
     def _note(self, report: Report, event: object, now: float) -> Note:
         if not isinstance(report, Decided):

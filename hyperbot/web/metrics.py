@@ -68,7 +68,7 @@ class Figures(Collector):
         counts = (sum(each.counts[bucket] for each in reactions) for bucket in range(len(bounds)))
         return HistogramMetricFamily(
             "hyperbot_reaction_seconds",
-            "From an event's reaching the chart to the commands that answer it, for all bots.",
+            "From an event's reaching the chart to the first command in answer, for all bots.",
             buckets=[*zip(bounds, accumulate(counts), strict=True)],
             sum_value=sum(each.total for each in reactions),
         )
