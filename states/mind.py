@@ -48,6 +48,8 @@ class Prospect:
     entity: str | None
     wait: float
     xp_per_second: float
+    rivals: int = 0
+    """The other players who stand beside it."""
 
     def __str__(self) -> str:
         return self.entity or f"{self.resource.id} at {self.tile}"

@@ -80,7 +80,7 @@ def appraise(mind: Mind, wanted: Collection[Resource]) -> list[Prospect]:
         delay = max(wait, here.steps_to(tile) / RUN_SPEED) + TICK
         seconds = delay + items * (work[resource.id] + banking_seconds(tile, banks))
         rate = items * resource.xp / seconds
-        return Prospect(resource, tile, entity.id if entity else None, wait, rate)
+        return Prospect(resource, tile, entity.id if entity else None, wait, rate, rivals)
 
     return [visit(*source) for source in sources(mind, usable)]
 
@@ -90,9 +90,8 @@ def best_prospect(
 ) -> Prospect | None:
     """The best kind decides: its same target, one nearby, or other work until one is back."""
     here, last = mind.world.tile, mind.prospect
-    # Among others, a little chance keeps bots that decide together from choosing alike.
-    doubt = 0.1 if mind.world.around.of_type("player") else 0.0
     prospects = appraise(mind, wanted)
+    doubt = _doubt(mind.world, prospects)
     prospects.sort(key=lambda prospect: prospect.xp_per_second * (doubt * mind.dice.random() - 1))
     if not prospects:
         return None
@@ -106,6 +105,14 @@ def best_prospect(
         ready += sorted(others, key=lambda prospect: -prospect.xp_per_second)
     fillers = (p for p in ready if any(_fills_wait(here, p, one) for one in awaited))
     return next(chain(same, nearby, fillers), best)
+
+
+def _doubt(world: WorldView, prospects: list[Prospect]) -> float:
+    """The share of a rate left to chance, so that bots that decide together do not choose alike."""
+    if not world.around.of_type("player"):
+        return 0.0
+    rivals = sum(prospect.rivals for prospect in prospects)
+    return max(0.1, 1 - 1 / math.sqrt(1 + rivals))
 
 
 def _fills_wait(here: Tile, stopgap: Prospect, best: Prospect) -> bool:
