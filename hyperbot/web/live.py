@@ -20,8 +20,9 @@ from hyperbot.web.stream import Stream
 from machines import GOAL_NAMES, GoalError
 from states.messages import Pause, Resume
 
-BOT_INTERVAL = 0.5
-ROWS_A_SECOND = 50
+BOT_INTERVAL = 0.6
+"""The game's own tick: nothing moves more often."""
+ROWS_A_SECOND = 33
 """A larger fleet is refreshed less often, so that watching it costs no more."""
 LONGEST_ORDER = 4096
 _ORDER_FORMS = 'an order is JSON with an "action": pause, resume, or set or queue with a "goal"'
