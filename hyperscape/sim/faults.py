@@ -8,7 +8,10 @@ class Faults:
     """Each is off unless named: `Faults(lost_packets=True)`."""
 
     slow_ticks: bool = False
-    """Every few minutes, a spell of ticks up to 2 s long or a stall that bunches them."""
+    """Every few minutes, a spell of ticks up to 2 s long or a stall that bunches them.
+
+    One stall in ten lasts 10 to 35 s.
+    """
     lost_packets: bool = False
     """Broadcasts go missing as on the May server, nearly half the ends of moves among them."""
     repeated_packets: bool = False

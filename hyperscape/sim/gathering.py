@@ -184,7 +184,8 @@ def _gathering(player: Player, node: Node, tool: Tool) -> Script:
     miss = f"You fail to gather from the {node.name.lower()}."
     while player.tile == stand and node.available:
         if not player.character.free_slots:
-            goods = ITEMS[kind.item].name.lower()
+            # The server names the first of its possible yields, whatever our level.
+            goods = ITEMS["raw_anchovies" if kind.skill == "fishing" else kind.item].name.lower()
             player.tell(f"Your inventory is too full to hold any more {goods}.", "warning")
             break
         if player.world.dice.random() < chance:

@@ -234,7 +234,9 @@ class SimServer:
         while True:
             yield luck.expovariate(1 / 150)
             if luck.random() < 0.5:
-                world.clock.stalled_until = world.clock.now + luck.uniform(0.7, 3)
+                frozen = luck.random() < 0.1
+                stall = luck.uniform(10, 35) if frozen else luck.uniform(0.7, 3)
+                world.clock.stalled_until = world.clock.now + stall
             else:
                 world.tick_seconds = luck.uniform(1, 2)
                 yield luck.uniform(5, 30)

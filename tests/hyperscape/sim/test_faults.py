@@ -41,7 +41,16 @@ def test_ticks_stretch_and_bunch(new_town):
     steps = [heard for heard in ann.own if heard.name == "entityTileUpdate"]
     gaps = [b.time - a.time for a, b in pairwise(steps) if a.data["moveSeq"] == b.data["moveSeq"]]
     assert min(gaps) < 0.1
-    assert 1 < max(gaps) < 4
+    assert max(gaps) > 1
+
+
+def test_now_and_then_the_whole_server_freezes(new_town):
+    town = new_town(faults=Faults(slow_ticks=True))
+    ann = town.join()
+    town.run(20_000)
+    gaps = [later.time - earlier.time for earlier, later in pairwise(ann.heard)]
+    assert 15 < max(gaps) <= 40
+    assert sum(gap > 10 for gap in gaps) < 20
 
 
 def test_requests_that_a_stall_bunches_are_refused_but_not_blamed(new_town):

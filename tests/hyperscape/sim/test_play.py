@@ -41,6 +41,13 @@ def test_a_full_bag_is_reported_at_the_roll_after_the_last_log(town):
     assert ann.await_text("too full") - ann.told("You get some")[0] == pytest.approx(4 * TICK)
 
 
+def test_an_angler_with_a_full_bag_is_told_of_anchovies(new_town):
+    town = new_town(layout=CENTRAL_HAVEN.without("goblin").adding("fishing_spot_net", (3, -3)))
+    ann = town.join(bag={"small_fishing_net": 1, "logs": 27})
+    ann.do("resourceInteract", 5, resourceId=ann.find(resourceId="fishing_spot_net")[0]["id"])
+    assert ann.told("too full to hold any more raw anchovies")
+
+
 def test_a_rock_looks_whole_long_before_it_can_be_mined(town):
     ann = town.join(bag={"bronze_pickaxe": 1}, tile=(-18, 31))
     ann.do("resourceInteract", resourceId=COPPER)
