@@ -109,7 +109,6 @@ class EntityModified(Packet):
 
     id: str
     tile: Tile | None = None
-    emote: str | None = None
     health: int | None = None  # a mob's; 0 when it is dead
 
 

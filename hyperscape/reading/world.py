@@ -47,7 +47,7 @@ def _mob_health(data: Record) -> int | None:
 
 @reads(
     "entityAdded",
-    "id name type position quaternion scale health maxHealth properties description e"
+    "id name type position quaternion scale health maxHealth properties description e c ct pa"
     " owner userId avatar autoRetaliate isLoading combatLevel tileMovementActive skills"
     " resourceType resourceId depleted harvestSkill requiredLevel harvestTime harvestYield"
     " respawnTime interactionDistance npcType npcId services questIds runeType"
@@ -72,16 +72,11 @@ def _entities_added(batch: object) -> p.EntitiesAdded:
 def _entity_modified(data: Record) -> p.EntityModified | None:
     """Leaves out `depleted`, which a rock clears long before it can be mined again."""
     changes = record(data.get("changes", data))
-    position = changes.get("p") or changes.get("position")
-    emote, health = changes.get("e"), _mob_health(changes)
-    if position is None and emote is None and health is None:
+    position, health = changes.get("p") or changes.get("position"), _mob_health(changes)
+    if position is None and health is None:
         return None
-    return p.EntityModified(
-        name(data.get("id")),
-        None if position is None else tile(position),
-        None if emote is None else name(emote),
-        health,
-    )
+    place = None if position is None else tile(position)
+    return p.EntityModified(name(data.get("id")), place, health)
 
 
 @reads("entityRemoved")

@@ -55,8 +55,9 @@ EXAMPLES = [
     added("npc", "torvin", npcId="torvin"),
     added("item", "bones", itemId="bones"),
     added("mob", "goblin", health=4, mobType="goblin", currentHealth=4),
+    added("player", "", c=True, ct="goblin", pa=None),
     added("headstone", "me", headstoneData=ME),
-    ("entityModified", {"id": "e", "e": "mining"}, p.EntityModified("e", emote="mining")),
+    ("entityModified", {"id": "e", "e": "mining"}, None),
     (
         "entityModified",
         {"id": "e", "changes": {"p": ARRAY, "position": {"x": 0, "z": 0}, "currentHealth": 3}},
