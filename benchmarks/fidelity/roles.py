@@ -38,10 +38,11 @@ def walker(me: Probe) -> Script:
         packets = me.exchanges[label]
         steps = [heard for heard in packets if heard.name == "entityTileUpdate"]
         sample_gaps(me, "walking: seconds between steps", steps)
-    yield from exchange(me, "move to the same tile", None, "moveRequest", **move(me.tile))
+    changed = named("entityModified")
+    yield from exchange(me, "move to the same tile", changed, "moveRequest", **move(me.tile))
     me.send("moveRequest", **move((-20, -20), run=False))
     yield Wait(5, named("entityTileUpdate"))
-    yield from exchange(me, "cancel", named("entityModified"), "moveRequest", cancel=True)
+    yield from exchange(me, "cancel", changed, "moveRequest", cancel=True)
     del me.exchanges["cancel"][:-1]  # on a busy server, a step can come first
     tree = me.find(resourceId="tree_normal")[0]["id"]
     yield from travel(me, (20, -12))
@@ -195,6 +196,9 @@ def fighter(me: Probe, seconds: float, style: str, goblin: str) -> Script:
         killed = heard.name == "xpDrop" and heard.data["skill"] == "constitution"
         return killed or heard.name == "playerRespawned"
 
+    def goes_on(heard: Heard) -> bool:
+        return heard.name == "combatDamageDealt" or is_over(heard)
+
     def is_novice() -> bool:
         drops = (heard.data for heard in me.own if heard.name == "xpDrop")
         return all(drop["newLevel"] == 1 for drop in drops if drop["skill"] == trained)
@@ -205,9 +209,9 @@ def fighter(me: Probe, seconds: float, style: str, goblin: str) -> Script:
         yield from approach(me, me.entities[goblin])
         start, who = len(me.own), f"{style}, {'level 1' if is_novice() else 'above level 1'}"
         me.send("attackMob", mobId=goblin)
-        if not (yield Wait(8, named("combatDamageDealt"))):
-            continue
-        end = yield Wait(max(1, seconds - me.now), is_over)
+        end = yield Wait(8, goes_on)
+        while end and not is_over(end):
+            end = yield Wait(8, goes_on)
         yield Wait(2)  # the killing blow is reported after its experience
         _sample_fight(me, me.own[start:], who)
         if end and end.name == "xpDrop":
