@@ -24,7 +24,9 @@ ERRANDS_SECONDS = 60.0
 
 def questing_machine() -> GoalMachine:
     questing = GoalMachine("questing", Quest, offers=offers, doc="Takes a quest to its end.")
-    reading = questing.add(request("reading", send=ask_for_stages, reply=QuestRead))
+    reading = questing.add(
+        request("reading", send=ask_for_stages, reply=QuestRead, about=is_our_quest)
+    )
     planning = questing.state("planning")
     walking = questing.add(journey(to=quest_giver))
     greeting = questing.state("greeting")
@@ -51,6 +53,11 @@ def questing_machine() -> GoalMachine:
     handing_in.then(planning, otherwise=failed)
     rubbing.then(planning, otherwise=failed)
     return questing
+
+
+def is_our_quest(mind: Mind, read: QuestRead) -> bool:
+    """The details are of this quest, not of one asked about earlier."""
+    return read.quest == _quest(mind).id
 
 
 def is_started(mind: Mind) -> bool:
@@ -84,9 +91,8 @@ def stage_work(mind: Mind) -> Goal | None:
     if has_business_with_giver(mind):
         gifts = 1 if is_started(mind) else len(QUESTS[quest].grants)
         return Bank() if mind.world.bag.free < gifts else None
-    record = mind.world.quests[quest]
-    pending = record.pending
-    if not pending:
+    record = mind.world.quests.get(quest)
+    if record is None or not (pending := record.pending):
         return None
     # Every counter runs at once, so one rock can be mined while the other respawns.
     raw = [stage for stage in pending if stage.type == "gather" and source_of(stage.target)]

@@ -1,6 +1,7 @@
 """Asking the server for something, which it may ignore without a word."""
 
 from collections.abc import Callable
+from typing import Any
 
 from states.mind import Mind
 from states.task import LOCKED, Action, Guard, Task, blame, named
@@ -14,11 +15,15 @@ def request(
     *,
     send: Action,
     reply: type | tuple[type, ...],
+    about: Callable[[Mind, Any], bool] | None = None,
     until: Guard | None = None,
     patience: float = PATIENCE,
 ) -> Task:
-    """Send, and end on the effect: a `reply` at which `until` holds. Silence means a retry."""
-    effect = () if until is None else (until,)
+    """Send, and end on the effect: a `reply` at which `until` holds. Silence means a retry.
+
+    `about` tells our reply from a late one to an earlier request.
+    """
+    effect = tuple(guard for guard in (about, until) if guard)
     asking = Task(name, enter=reset_tries(name), tags={LOCKED}, fold=True)
     waiting = asking.state("waiting", enter=(count_try(name), send))
 

@@ -1,4 +1,5 @@
 from hyperscape.facts import LAMP, QUESTS
+from hyperscape.packets import QuestDetailed
 from hyperscape.requests import AcceptQuest, CompleteQuest, Harvest, RubLamp, Walk
 from hyperscape.sim import CENTRAL_HAVEN
 from states import Settings
@@ -93,3 +94,13 @@ def test_banking_between_two_stages_keeps_what_the_next_one_needs():
     game = Game("quest:torvins_tools", bag=bag, quests={"torvins_tools": "in_progress"})
     game.until(lambda: game.score.xp["smithing"], step=2)
     assert game.score.bank_trips == 1
+
+
+def test_a_late_reply_about_another_quest_is_not_taken_for_ours():
+    game = Game("quest:fresh_catch", quests={"fresh_catch": "in_progress"})
+    game.server.ignore = first(1, "getQuestDetail")
+    game.until("reading")
+    game.send(QuestDetailed("torvins_tools", "not_started", "", {}, ()))
+    assert "reading" in game.agent.state
+    game.until("skilling", within=10)
+    assert not game.ended("shelved")
