@@ -3,6 +3,9 @@
 The fleet and the floor are two processes that run at the same time. Each bot plays freely, with
 its state stored and its dashboard on, and its twin in the floor gets the same bytes in the same
 writes. A third process runs one bot, and memory for each further bot is the difference from it.
+
+The floor calls `get_message`, with the bots' socket options. Bots skip the queue behind that call
+(see `hyperbot.sockets`), which is how they can come in under the floor.
 """
 
 import importlib
