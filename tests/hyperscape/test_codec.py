@@ -117,6 +117,7 @@ def _chain(links, form):
         ("92 a161 01", "not a packet id"),
         ("92 cc05", "cut short"),
         ("9205 a56162", "cut short"),
+        ("9205 d9246162", "cut short"),
         ("9205 cb0000", "cut short"),
         ("9205 ddffffffff", "cut short"),
         ("9205 dbffffffff", "cut short"),
