@@ -6,7 +6,6 @@ from typing import get_args
 
 from hyperscape.events import InventoryChanged, XpGained
 from hyperscape.facts import (
-    BAG_SIZE,
     RECIPES,
     RESOURCES,
     Activity,
@@ -19,7 +18,7 @@ from machines.goals import Collect, Gather, Make, Practise
 from machines.supplies import supply
 from machines.tools import upgrade
 from states.gathering import gather
-from states.goal import Goal, Offer
+from states.goal import Goal, Offer, Origin
 from states.kit import capacity
 from states.mind import Mind
 from states.processing import batch_is_over, process, sets_in_bag
@@ -77,9 +76,7 @@ def groundwork(mind: Mind) -> Goal | None:
                 return Gather(goal.skill, level=level)
             return None if mind.agenda.on_errand else upgrade(mind, goal.skill)
         case Practise():
-            # Logs that are burnt pay for no hatchet, so the coins have to be earned on purpose.
-            burns = goal.activity == "firemaking"
-            hatchet = upgrade(mind, "woodcutting", earning_seconds=STINT) if burns else None
+            hatchet = _hatchet_to_earn(mind) if goal.activity == "firemaking" else None
             return _batch_in_store(mind, goal) or hatchet or _fresh_batch(mind, goal)
         case Make() if can_work(mind.world, RECIPES[goal.product]):
             return supply(mind)
@@ -146,13 +143,32 @@ def _best_recipe(mind: Mind, activity: Activity) -> Recipe | None:
     return max(rates, key=lambda rate: rate[0])[1] if rates else None
 
 
+def _still_to_make(mind: Mind, recipe: Recipe) -> float:
+    """Before an order is met. After a goal of our own choosing, more of the same will follow."""
+    done, total = mind.pursuit.goal.progress(mind.world, mind.pursuit.tally)
+    if total is None or mind.pursuit.origin is not Origin.ORDER:
+        return math.inf
+    return math.ceil((total - done) / recipe.xp)
+
+
+def _hatchet_to_earn(mind: Mind) -> Goal | None:
+    """Logs that are burnt pay for no hatchet, so the coins have to be earned on purpose."""
+    if (fire := _best_recipe(mind, "firemaking")) is None:
+        return None
+    seconds_left = _still_to_make(mind, fire) * from_scratch(mind, fire.product)[0]
+    return upgrade(mind, "woodcutting", earning_seconds=min(STINT, seconds_left))
+
+
 def _fresh_batch(mind: Mind, goal: Practise) -> Goal | None:
     recipe = _best_recipe(mind, goal.activity)
     if recipe is None:
         return None
+    chance = success_chance(recipe, mind.world.level(recipe.skill))
+    sets = math.ceil(min(capacity(mind.world), _still_to_make(mind, recipe) / chance))
     if recipe.station is None:
-        return Collect(tuple((item, capacity(mind.world)) for item in recipe.inputs), casual=True)
-    return _batch(mind, recipe, BAG_SIZE if all(map(source_of, recipe.inputs)) else BARS_AT_A_TIME)
+        return Collect(tuple((item, sets) for item in recipe.inputs), casual=True)
+    most = sets if all(map(source_of, recipe.inputs)) else min(sets, BARS_AT_A_TIME)
+    return _batch(mind, recipe, most)
 
 
 def _batch_in_store(mind: Mind, goal: Practise) -> Make | None:

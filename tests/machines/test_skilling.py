@@ -77,6 +77,12 @@ def test_a_firemaker_burns_its_logs_while_the_tree_grows_back():
     assert len(game.sent(LightFire)) > 45
 
 
+def test_a_few_fires_are_lit_without_first_earning_a_better_hatchet():
+    game = Game("firemaking:3")
+    game.until(lambda: "firemaking:3" in game.ended("done"), within=120)
+    assert "bronze_hatchet" in game.character.bag
+
+
 def test_a_hatchet_is_bought_for_the_hardest_tree_though_plain_ones_still_pay_best():
     scene = {"bag": without(TOOLS, "bronze_hatchet") | {"steel_hatchet": 1}, "coins": 800}
     game = Game("woodcutting", xp=levels(woodcutting=21), **scene)
