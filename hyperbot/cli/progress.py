@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
+from itertools import dropwhile
 
 import trio
 from rich.console import Console
@@ -117,11 +118,13 @@ class _Narrator(_Alarmist):
         super().on_report(report, now)
 
     def _carry_on(self, goal: str) -> None:
+        # Reports come when an input is over, by which time the stack may have moved on.
         stack = self._agent.mind.agenda.stack
-        begun = [str(pursuit.goal) for pursuit in stack if pursuit.origin is not Origin.STEP]
-        if begun and begun[-1] != self._latest:
-            self._latest = begun[-1]
-            self._tell(f"back to {self._latest}")
+        below = dropwhile(lambda pursuit: str(pursuit.goal) != goal, reversed(stack))
+        begun = next((str(p.goal) for p in below if p.origin is not Origin.STEP), self._latest)
+        if begun != self._latest:
+            self._latest = begun
+            self._tell(f"back to {begun}")
         if goal != self._latest and goal not in self._steps:
             self._steps.add(goal)
             self._tell(f"  {goal}")

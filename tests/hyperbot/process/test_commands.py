@@ -32,6 +32,12 @@ def test_sim_tells_its_progress_and_sums_up(cli, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_goals_are_told_in_their_order_when_one_ends_and_the_next_begins_at_once(cli):
+    told = cli("sim", "--goal", "firemaking:3", "--goal", "mining:2", "--duration", "3m").stdout
+    ending = told.partition("firemaking level 3\n")[2].splitlines()
+    assert [line[9:] for line in ending[:2]] == ["firemaking:3 is done", "mining:2 (goal queued)"]
+
+
 def test_woodcutting_gets_its_tools_banks_and_never_stalls(cli):
     summary = cli("sim", "--goal", "woodcutting", "--duration", "2h", "--json").json
     tools = {"tinderbox", "small_fishing_net", "hammer", "hatchet", "pickaxe"}
