@@ -2,7 +2,6 @@
 
 import math
 from collections import deque
-from collections.abc import Iterable
 
 from attrs import Factory, frozen
 
@@ -53,22 +52,6 @@ LIMITS = (
         holds=(r.Harvest, r.Attack, r.Cook, r.LightFire, r.Smelt),
     ),
 )
-
-
-def breaches(sent: Iterable[tuple[float, r.Request]]) -> list[tuple[float, r.Request, Limit]]:
-    """Each request that broke a limit, given what was sent and when, in order.
-
-    This shares nothing with `Pacer` but the table, so that it can judge one.
-    """
-    found = []
-    counted: dict[Limit, list[float]] = {limit: [] for limit in LIMITS}
-    for time, request in sent:
-        for limit, times in counted.items():
-            recent = [earlier for earlier in times if time - earlier < limit.seconds]
-            if isinstance(request, limit.holds) and len(recent) >= limit.count:
-                found.append((time, request, limit))
-            times[:] = [*recent, time] if isinstance(request, limit.counts) else recent
-    return found
 
 
 class Pacer:

@@ -5,12 +5,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hyperscape import requests as r
-from hyperscape.pacing import LIMITS, MARGIN, MAX_WAITING, Pacer, breaches
+from hyperscape.pacing import LIMITS, MARGIN, MAX_WAITING, Pacer
 from hyperscape.tiles import Tile
 from tests.hyperscape.test_writing import EXAMPLES
 
 REQUESTS = [request for request, _, _ in EXAMPLES]
 HARVEST, WALK = r.Harvest("tree"), r.Walk(Tile(1, 1))
+
+
+def breaches(sent):
+    """Each request that broke a limit, judged with nothing of `Pacer`'s but the table."""
+    found = []
+    counted = {limit: [] for limit in LIMITS}
+    for time, request in sent:
+        for limit, times in counted.items():
+            recent = [earlier for earlier in times if time - earlier < limit.seconds]
+            if isinstance(request, limit.holds) and len(recent) >= limit.count:
+                found.append((time, request, limit))
+            times[:] = [*recent, time] if isinstance(request, limit.counts) else recent
+    return found
 
 
 def paced(arrivals, lateness=0.0):
