@@ -4,7 +4,6 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
-from urllib.parse import quote_plus
 
 from hsm import Chart, Step
 from hyperscape.connection import Connection
@@ -65,9 +64,9 @@ class Session:
     ) -> None:
         self.skipped: Counter[str] = Counter()
         """Frames and requests that were passed over, by cause."""
-        self.connection = Connection(token=token, epoch=epoch, table=table, counts=self.skipped)
-        self.next_deadline = self.now = now
         self._epoch, self._table = epoch, table
+        self.connection = self._new_connection(token)
+        self.next_deadline = self.now = now
         self._silent_at = math.inf  # finite while a socket is open
         self._posted: list[object] = []
         self._is_handling = False
@@ -112,9 +111,7 @@ class Session:
     def closed(self, reason: str, now: float, code: int | None = None) -> Sequence[Effect]:
         """The socket closed, or could not be opened."""
         self._silent_at = math.inf
-        for spelling in (self.token, quote_plus(self.token)) if self.token else ():
-            reason = reason.replace(spelling, "***")
-        return self.handle(Disconnected(reason, code), now)
+        return self.handle(Disconnected(self.connection.without_token(reason), code), now)
 
     def advance(self, now: float) -> Sequence[Effect]:
         """Call it when `next_deadline` has come."""
@@ -177,18 +174,18 @@ class Session:
                     self.connection.request(command, now)
                 case Report():
                     self.report(command)
-                case _:
-                    if isinstance(command, Connect):
-                        self.connection = Connection(
-                            token=self.token,
-                            epoch=self._epoch,
-                            table=self._table,
-                            counts=self.skipped,
-                        )
-                        self._silent_at = now + SILENCE_LIMIT
-                    elif isinstance(command, Disconnect):
-                        self._silent_at = math.inf
+                case Connect():
+                    self.connection = self._new_connection(self.token)
+                    self._silent_at = now + SILENCE_LIMIT
                     effects.append(command)
+                case Disconnect():
+                    self._silent_at = math.inf
+                    effects.append(command)
+                case _:
+                    effects.append(command)
+
+    def _new_connection(self, token: str | None) -> Connection:
+        return Connection(token=token, epoch=self._epoch, table=self._table, counts=self.skipped)
 
     def _frames_due(self, now: float) -> list[bytes]:
         frames = self.connection.due(now)

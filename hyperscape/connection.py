@@ -2,13 +2,13 @@
 
 import math
 from collections import Counter
-from urllib.parse import parse_qsl, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote_plus, urlencode, urlsplit
 
 from hyperscape.codec import CodecError, encode, peek_id
 from hyperscape.detection import Detector, UnknownVersion
 from hyperscape.inbox import MALFORMED, inbox_for
 from hyperscape.pacing import Pacer
-from hyperscape.packets import EntryApproved, LoginRefused, Packet, Welcome
+from hyperscape.packets import EntryApproved, EntryRejected, LoginRefused, Packet, Welcome
 from hyperscape.reading.login import ServerClock, Snapshot
 from hyperscape.requests import EnterWorld, Request
 from hyperscape.versions import COMMON, PacketTable
@@ -22,7 +22,7 @@ FLOODED = "flooded frames"
 DROPPED = "dropped requests"
 
 _GUEST = "guest"  # any token that does not verify opens a new account
-_CONNECTION_PACKETS = frozenset({Snapshot, ServerClock, EntryApproved, LoginRefused})
+_CONNECTION_PACKETS = frozenset({Snapshot, ServerClock, EntryApproved, EntryRejected, LoginRefused})
 
 
 class Connection:
@@ -69,6 +69,12 @@ class Connection:
         query = dict(parse_qsl(parts.query, keep_blank_values=True))
         query["authToken"] = self.token or _GUEST
         return parts._replace(query=urlencode(query)).geturl()
+
+    def without_token(self, text: str) -> str:
+        """A server may quote the token, as it is or as the URL spelt it."""
+        if not self.token:
+            return text
+        return text.replace(self.token, "***").replace(quote_plus(self.token), "***")
 
     def request(self, request: Request, now: float) -> None:
         if isinstance(request, EnterWorld):
@@ -152,7 +158,9 @@ class Connection:
             case Snapshot():
                 return self._log_in(packet)
             case LoginRefused(reason):
-                return self._refuse(reason.replace(self.token, "***") if self.token else reason)
+                return self._refuse(self.without_token(reason))
+            case EntryRejected(reason):
+                return EntryRejected(self.without_token(reason))
             case EntryApproved(character):  # after a drop, it may not be the one that we asked for
                 self._become(character)
         return packet

@@ -78,6 +78,10 @@ class TraceWriter:
         if table or self._unnamed_bytes > _MAX_UNNAMED_BYTES:
             self._flush()
 
+    def hide(self, token: str) -> None:
+        """Overwrite this token too. Without this, a token is known only once a frame names it."""
+        self._learn([token.encode()])
+
     def close(self) -> None:
         try:
             self._flush()
@@ -101,6 +105,9 @@ class TraceWriter:
                 line = {"t": round(t, 4), "dir": direction, "name": name, "hex": frame.hex()}
                 self._file.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
 
+    def _learn(self, tokens: list[bytes]) -> None:
+        self._tokens.extend(token for token in tokens if token not in self._tokens)
+
     def _blank(self, frame: bytes) -> bytes:
         found = []
         if b"Token" in frame or b"token" in frame:
@@ -108,7 +115,7 @@ class TraceWriter:
                 found = list(_tokens_in(decode(frame)[1]))
             except CodecError:  # there is no telling where the token is
                 return frame[:4].ljust(len(frame), b"x")
-        self._tokens.extend(token for token in found if token not in self._tokens)
+        self._learn(found)
         for token in sorted({*found, *self._tokens}, key=len, reverse=True):
             # A short token could be part of anything, so it counts only as a whole string.
             header = bytes([0xA0 + len(token)]) if len(token) < _MIN_DISTINCT_LENGTH else b""
@@ -123,6 +130,9 @@ def _tokens_in(value: object) -> Iterator[bytes]:
             if isinstance(field, str) and field and str(key).lower().endswith("token"):
                 yield field.encode()
             yield from _tokens_in(field)
+    elif isinstance(value, list):
+        for item in value:
+            yield from _tokens_in(item)
 
 
 def _name(frame: bytes, table: PacketTable) -> str | None:

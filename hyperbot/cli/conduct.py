@@ -7,7 +7,6 @@ import sys
 import time
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Literal
 
 import trio
 import typer
@@ -19,7 +18,7 @@ from hyperbot.cli.progress import Progress
 from hyperbot.cli.tables import show_summary
 from hyperbot.errors import ConfigError
 from hyperbot.fleet import Fleet, SimulatedFleet
-from hyperbot.session import Session, Watcher
+from hyperbot.recorder import Recorder
 from hyperbot.summary import summarise_all
 from hyperscape.traces import TraceWriter
 
@@ -107,7 +106,7 @@ def _showing_warnings() -> Iterator[None]:
 
 def _record(bot: Bot, options: RunOptions, stack: ExitStack) -> None:
     if options.record:
-        bot.watch(_Recorder(stack.enter_context(TraceWriter(options.record))))
+        bot.watch(Recorder(stack.enter_context(TraceWriter(options.record))))
     if options.journal:
         from hyperbot.journal import JournalError, JournalWriter
 
@@ -135,14 +134,3 @@ class _Warnings(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         # Looked up each time, since the status line takes the stream over to stay below it.
         print(f"warning: {self.format(record)}", file=sys.stderr)
-
-
-class _Recorder(Watcher):
-    def __init__(self, writer: TraceWriter) -> None:
-        self._writer = writer
-
-    def on_attach(self, session: Session) -> None:
-        self._session = session
-
-    def on_frame(self, direction: Literal["in", "out"], frame: bytes | str, now: float) -> None:
-        self._writer.write(now, direction, frame, self._session.connection.table)

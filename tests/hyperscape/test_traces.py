@@ -48,6 +48,7 @@ def test_a_planted_token_never_reaches_a_recording(tmp_path):
         ("out", frame("authenticate", {"authToken": "an-earlier-planted-token"})),
         ("in", snapshot(livekit={"wsUrl": f"wss://voice/?access={voice}", "token": voice})),
         ("in", frame("kick", f"bad {TOKEN}")),
+        ("in", frame("characterList", {"characters": [{"token": "a-planted-token-in-a-list"}]})),
         ("in", f"a text frame with {TOKEN}"),
         ("in", snapshot("a-planted-token-in-a-broken-frame") + b"!"),
     ]

@@ -12,7 +12,10 @@ import trio
 from trio_websocket import ConnectionClosed, serve_websocket
 
 from hyperbot import Bot, LoginError, sockets
-from hyperscape.codec import MAX_FRAME_BYTES
+from hyperbot.recorder import Recorder
+from hyperscape.codec import MAX_FRAME_BYTES, encode
+from hyperscape.traces import TraceWriter, read_trace
+from hyperscape.versions import COMMON
 
 TOKEN = "planted.secret+token/123"
 
@@ -58,6 +61,15 @@ async def test_a_server_that_quotes_the_token_is_not_quoted(nursery, spelling):
         await (await request.accept()).aclose(4001, f"bad token {spelling}")
 
     assert await refusal(nursery, handler) == "bad token ***"
+
+
+async def test_a_token_that_is_quoted_before_any_snapshot_is_not_recorded(nursery, tmp_path):
+    handler = sending(encode(COMMON.ids["kick"], f"bad token {TOKEN}"))
+    server = await nursery.start(partial(serve_websocket, handler, "127.0.0.1", 0, None))
+    with TraceWriter(tmp_path / "trace") as writer, pytest.raises(LoginError):
+        await Bot(token=TOKEN, watchers=[Recorder(writer)]).play(f"ws://127.0.0.1:{server.port}/ws")
+    (kick,) = read_trace(tmp_path / "trace")
+    assert kick.content.endswith(b"bad token " + b"x" * len(TOKEN))
 
 
 @pytest.mark.parametrize(
