@@ -52,10 +52,14 @@ async def supervise(
 async def _play_session(bot: "Bot", server: ServerUrl, clock: Clock) -> str:
     """Returns what went wrong."""
     session, card = bot.new_session(epoch=clock.epoch, now=clock.now()), bot.scorecard
+    at_work_since = clock.now()
 
     def is_lost() -> bool:
-        is_hung = card.idle_for(clock.now()) >= HANG and session.agent.state != "standing_by"
-        return is_hung or card.gave_up is not None
+        nonlocal at_work_since
+        now = clock.now()
+        if session.agent.state == "standing_by":
+            at_work_since = now
+        return min(card.idle_for(now), now - at_work_since) >= HANG or card.gave_up is not None
 
     async with trio.open_nursery() as nursery:
         driver = Driver(session, server, clock, nursery, bot.chooser)

@@ -13,6 +13,7 @@ from hyperscape.packets import EntryApproved
 from machines import Explore, Gather
 from states import Goal, GoalMachine
 from states.messages import Connect, Trouble
+from tests.machines.game import TOOLS
 
 
 class Saboteur(Watcher):
@@ -76,6 +77,20 @@ async def test_a_crash_a_hang_and_a_refusal_leave_the_others_playing(
     assert [r.exc_info[1].args for r in caplog.records if r.levelno == logging.ERROR] == [
         ("planted",)
     ]
+
+
+async def test_time_spent_standing_by_is_no_part_of_a_hang(clock, world, nursery, monkeypatch):
+    monkeypatch.setattr(supervisor, "HANG", 40)
+    world.server.character("Hyperbot").bag = TOOLS
+    settings = Settings(autonomy=False)
+    bot = await nursery.start(Bot(settings=settings, machines=[dawdling_machine]).play, world.url)
+    assert (await bot.order("combat:guard").outcome()).outcome is Outcome.SHELVED
+    await trio.sleep(50)
+    bot.order(Dawdle())
+    await trio.sleep(25)
+    assert bot.scorecard.restarts == 0
+    await trio.sleep(30)
+    assert bot.scorecard.restarts == 1
 
 
 async def test_a_restart_keeps_the_character_the_tally_and_the_ticket(clock, world, nursery):
