@@ -19,7 +19,8 @@ FLIGHT = 20
 """Steps. A mob gives up about 8 from where it spawned."""
 DANGER_BENCH = 120.0
 RESPAWN_PATIENCE = 8.0
-GRAVE = "the gravestone"
+GRAVE_BENCH = 20.0
+GRAVE_TRIES = 4
 GRAVE_SECONDS = 3600.0
 """A stone stands for 15 minutes; what it held then lies on the ground for longer."""
 ITEMS_ARRIVING = 1.5
@@ -80,12 +81,14 @@ def ambushed(mind: Mind) -> bool:
 
 def grave_waits(mind: Mind) -> bool:
     """Our things lie where we died, and fetching them has not just failed."""
-    return has_grave(mind) and not mind.is_benched(GRAVE)
+    return has_grave(mind) and not mind.is_benched(_grave_name(mind))
 
 
 def has_grave(mind: Mind) -> bool:
     grave = mind.world.grave
-    return bool(grave and mind.now - grave.since < GRAVE_SECONDS and mind.bench.strikes(GRAVE) < 4)
+    if grave is None or mind.now - grave.since >= GRAVE_SECONDS:
+        return False
+    return mind.bench.strikes(_grave_name(mind)) < GRAVE_TRIES
 
 
 def stone_stands(mind: Mind) -> bool:
@@ -129,12 +132,17 @@ def loot_stone(mind: Mind) -> None:
 def forget_grave(mind: Mind) -> None:
     if stone := _stone(mind):
         mind.world.around.remove(stone.id)
+    mind.bench.pardon(_grave_name(mind))
     mind.world.grave = None
-    mind.bench.pardon(GRAVE)
 
 
 def bench_grave(mind: Mind) -> None:
-    mind.set_aside(GRAVE, 20.0, mind.problem)
+    mind.set_aside(_grave_name(mind), GRAVE_BENCH, mind.problem)
+
+
+def _grave_name(mind: Mind) -> str:
+    """With its place, so that failures at one are not held against the next."""
+    return f"the gravestone at {grave_tile(mind)}"
 
 
 def _stone(mind: Mind) -> Entity | None:

@@ -127,6 +127,19 @@ def test_after_a_death_it_walks_to_the_gravestone_and_resumes():
     assert not game.server.violations
 
 
+def test_a_gravestone_that_was_given_up_does_not_cost_the_next_one():
+    game = Game("woodcutting").until("rolling")
+    game.server.ignore = lambda name, _: name == "entityEvent"
+    game.server.kill("Hyperbot")
+    game.play(400)
+    game.server.ignore = lambda name, _: False
+    game.character.bag = TOOLS
+    game.order("mining")
+    game.until("rolling")
+    game.server.kill("Hyperbot")
+    game.until("recovering", within=10).until(game.has_tools, within=20)
+
+
 def test_a_paused_bot_still_recovers_its_gravestone():
     game = Game("woodcutting").until("rolling")
     game.send(Pause())
