@@ -65,7 +65,8 @@ class WorldView:
         self.prices: dict[str, int] = {}
         self.grave: Grave | None = None
         self.blow = Blow()
-        self._interface = self._equipping = ""
+        self._interface = ""
+        self._equipping = ""  # a weapon that is taken to be in hand if it leaves the bag
         self._entered = False
 
     @property
@@ -98,7 +99,7 @@ class WorldView:
             case requests.OpenBank():
                 self._interface = "bank"
             case requests.DepositAll() | requests.Withdraw():
-                self.bank_checked = False
+                self.bank_checked, self._equipping = False, ""
             case requests.OpenStore():
                 self._interface = "store"
 
@@ -178,7 +179,7 @@ class WorldView:
             if self.bag.used or self.worn:
                 self.grave = Grave(self.tile, now)
             self.motion.place(self.tile)
-            self.blow = Blow()
+            self.blow, self._equipping = Blow(), ""
             return (events.Died(),)
         if self.alive and not was_alive:
             return (events.Respawned(),)
@@ -284,7 +285,8 @@ class WorldView:
                 self.around.mapped = packet.places
                 self.quests = QuestLog()
                 self.bag_known = self.bank_checked = self._entered = False
-                self.alive, self.blow, self._interface = True, Blow(), ""
+                self.alive, self.blow = True, Blow()
+                self._interface = self._equipping = ""
             case packets.CharacterCreated():
                 self.characters += (packet.character,)
                 self.bank, self.bank_checked = Counter(), True

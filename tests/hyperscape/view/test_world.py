@@ -3,7 +3,7 @@ from attrs import evolve
 
 from hyperscape import events, packets
 from hyperscape.packets import Entity, MoveEnded, MoveStarted, MoveStepped, Stack
-from hyperscape.requests import CloseBank, Equip, OpenBank
+from hyperscape.requests import CloseBank, DepositAll, Equip, OpenBank
 from hyperscape.tiles import Tile
 from hyperscape.traces import trace_packets
 from hyperscape.view import WorldView, resource_facts, surroundings
@@ -99,6 +99,21 @@ def test_a_weapon_that_left_the_bag_at_our_request_is_in_hand(world):
     world.note(Equip("bronze_shortsword", 0))
     feed(world, packets.InventoryListed((), 0))
     assert world.worn == {"weapon": "bronze_shortsword"}
+
+
+@pytest.mark.parametrize(
+    "other_way_out", [DepositAll(), packets.HealthReported(0, 10, alive=False), packets.Welcome("")]
+)
+def test_a_weapon_that_was_never_wielded_is_not_in_hand_once_it_leaves(world, other_way_out):
+    armed = packets.InventoryListed((Stack("bronze_shortsword", 1),), 0)
+    feed(world, armed)
+    world.note(Equip("bronze_shortsword", 0))
+    if isinstance(other_way_out, packets.Packet):
+        feed(world, other_way_out)
+    else:
+        world.note(other_way_out)
+    feed(world, armed, packets.InventoryListed((), 0))
+    assert world.worn == {}
 
 
 def test_the_oldest_sightings_give_way_at_the_limit(world, monkeypatch):
