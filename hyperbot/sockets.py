@@ -95,6 +95,8 @@ def explain(error: BaseException) -> str:
             return "it did not answer"
         case EOFError():
             return "it does not speak WebSocket, or hung up"
+        case ConnectionRejected(status_code=404):
+            return "it answered HTTP 404: check the URL's path, which is usually /ws"
         case ConnectionRejected():
             return f"it answered HTTP {error.status_code}, not as a WebSocket"
         case ssl.SSLCertVerificationError():

@@ -43,8 +43,10 @@ def sending(*frames):
     return handler
 
 
-async def test_a_web_server_is_not_a_game_server(nursery):
-    assert "HTTP 404" in await refusal(nursery, lambda request: request.reject(404))
+@pytest.mark.parametrize(("status", "hint"), [(404, "usually /ws"), (403, "not as a WebSocket")])
+async def test_a_web_server_is_not_a_game_server(nursery, status, hint):
+    reason = await refusal(nursery, lambda request: request.reject(status))
+    assert f"HTTP {status}" in reason and hint in reason
 
 
 async def test_an_oversized_frame_closes_the_connection(nursery):
