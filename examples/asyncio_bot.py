@@ -1,6 +1,7 @@
 """The core under asyncio and `websockets`: python examples/asyncio_bot.py ws://127.0.0.1:5555/ws
 
 A `Session` does no I/O. Its host gives it frames and the time, and carries out its effects.
+This host needs `pip install websockets`.
 """
 
 import asyncio
@@ -52,4 +53,6 @@ async def main(url: str) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
     asyncio.run(main(sys.argv[1]))

@@ -24,4 +24,6 @@ async def narrate(decisions: hyperbot.Feed[hyperbot.Decided]) -> None:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
     trio.run(main, sys.argv[1])

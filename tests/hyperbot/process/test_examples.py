@@ -2,6 +2,8 @@
 
 import asyncio
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -23,6 +25,13 @@ async def test_trio(clock, world, capsys):
 def test_asyncio(served, capsys):
     asyncio.run(asyncio.wait_for(asyncio_bot.main(served.url), 60))
     assert "goal=Bank(), outcome=<Outcome.DONE" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("example", [asyncio_bot, own_goal, trio_bot])
+def test_without_a_url_an_example_says_how_to_run_it(example, monkeypatch):
+    monkeypatch.setattr(sys, "argv", [example.__file__])
+    with pytest.raises(SystemExit, match=f"python examples/{Path(example.__file__).name} ws://"):
+        runpy.run_path(example.__file__, run_name="__main__")
 
 
 def test_banking_alone(capsys):
