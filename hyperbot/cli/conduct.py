@@ -105,6 +105,8 @@ def _showing_warnings() -> Iterator[None]:
 
 
 def _record(bot: Bot, options: RunOptions, stack: ExitStack) -> None:
+    if options.record and options.journal and options.record.resolve() == options.journal.resolve():
+        raise ConfigError("--record and --journal each need a file of their own")
     if options.record:
         bot.watch(Recorder(stack.enter_context(TraceWriter(options.record))))
     if options.journal:

@@ -26,4 +26,6 @@ def failing_on(*errors: type[Exception]) -> Iterator[None]:
             error = error.exceptions[0]
     else:
         return
+    if isinstance(error, OSError) and error.filename:
+        fail(f"{error.filename}: {error.strerror}")
     fail(error)

@@ -151,6 +151,8 @@ def test_the_items_of_a_real_servers_bag_are_recognised(cli, shared, version):
         ("sim --name=", "name"),
         ("sim --record TMP/no/such", "No such file"),
         ("sim --journal TMP/no/such", "No such file"),
+        ("sim --record TMP/both --journal TMP/./both", "a file of their own"),
+        ("diagram banking -o TMP/no/such.md", "such.md: No such file"),
         ("sim --state-dir TMP/file", "Not a directory"),
         ("AGENT_TICK_INTERVAL_MS=0 sim", "AGENT_TICK_INTERVAL_MS"),
         ("AGENT_FAST_TICK_INTERVAL_MS=20000 sim", "must not exceed"),
@@ -172,6 +174,12 @@ def test_bad_input_gets_one_line(cli, tmp_path, closed_port, command, cause):
     result = cli(*words, **environment)
     assert (result.exit_code, result.stdout, result.stderr.count("\n")) == (1, "", 1)
     assert cause in result.stderr
+
+
+def test_the_version_is_the_changelogs_latest(cli):
+    changelog = (Path(__file__).parents[3] / "CHANGELOG.md").read_text(encoding="utf-8")
+    latest = re.search(r"^## (\d\S+)", changelog, re.MULTILINE)[1]
+    assert cli("--version").stdout == f"hyperbot {latest}\n"
 
 
 def test_a_false_start_leaves_an_earlier_recording_alone(cli, tmp_path, closed_port):
