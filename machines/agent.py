@@ -120,11 +120,11 @@ class Agent:
 
     @property
     def paused(self) -> bool:
-        return self.machine.leaves[0].name == "paused"
+        return self.machine.leaves[0].name == "paused"  # the first region is `orders`
 
     @property
     def online(self) -> bool:
-        return len(self.machine.leaves) > 2
+        return len(self.machine.leaves) > 2  # offline, `orders` and `connection` have one each
 
     @property
     def state(self) -> str:

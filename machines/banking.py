@@ -2,6 +2,7 @@
 
 from hyperscape.events import BankUpdated, ShutOut
 from hyperscape.requests import CloseBank, DepositAll, OpenBank, Withdraw
+from hyperscape.tiles import Tile
 from machines.goals import Bank
 from states.kit import kept_items
 from states.mind import Destination, Mind
@@ -50,11 +51,13 @@ def kept_item_is_banked(mind: Mind) -> bool:
 
 
 def nearest_bank(mind: Mind) -> Destination | None:
-    banks, here = bank_tiles(mind.world), mind.world.tile
-    ranked = sorted(
-        banks, key=lambda bank: (mind.is_benched(f"the bank at {bank}"), here.steps_to(bank))
-    )
-    return Destination(ranked[0]) if ranked else None
+    """One that has just failed comes last."""
+
+    def rank(bank: Tile) -> tuple[bool, int]:
+        return mind.is_benched(_bank_name(bank)), mind.world.tile.steps_to(bank)
+
+    banks = bank_tiles(mind.world)
+    return Destination(min(banks, key=rank)) if banks else None
 
 
 def open_bank(mind: Mind) -> None:
@@ -77,4 +80,8 @@ def close_bank(mind: Mind) -> None:
 
 def bench_bank(mind: Mind) -> None:
     if bank := mind.trip.destination:
-        mind.set_aside(f"the bank at {bank.tile}", BANK_BENCH, mind.problem)
+        mind.set_aside(_bank_name(bank.tile), BANK_BENCH, mind.problem)
+
+
+def _bank_name(tile: Tile) -> str:
+    return f"the bank at {tile}"

@@ -1,7 +1,5 @@
 """Combat: arm, pick a mob that can be beaten, keep to it until it dies, and loot."""
 
-from collections.abc import Iterator
-
 from hyperscape.events import (
     EntitiesChanged,
     EquipmentChanged,
@@ -12,43 +10,44 @@ from hyperscape.events import (
     Struck,
     XpGained,
 )
-from hyperscape.facts import QUESTS, RESOURCES, kill_xp
+from hyperscape.facts import QUESTS, RESOURCES
 from hyperscape.packets import Entity
 from hyperscape.requests import Attack, Equip, SetStyle
 from hyperscape.tiles import Tile
 from hyperscape.view.quests import NOT_STARTED
-from machines.estimates import from_scratch, gather_rate, stint
-from machines.goals import FOOD, Bank, Collect, Defend, Fight, Quest, is_kill
+from machines.estimates import gather_rate
+from machines.goals import Bank, Collect, Defend, Fight, Quest, is_kill
+from machines.offers import combat_offers
 from machines.supplies import supply
-from states.goal import Goal, Offer
-from states.kit import better_weapon, heals
+from states.goal import Goal
+from states.kit import better_weapon
 from states.looting import loot
 from states.mind import Destination, Mind
-from states.odds import best_style, fight_damage, fight_seconds, is_beatable, is_fit, mob_facts
+from states.odds import beatable_mobs, best_style, is_fit, mob_facts
 from states.places import sighted
 from states.prospects import IN_REACH
 from states.talking import request
 from states.task import LOCKED, GoalMachine, blame, goal_met
 from states.walking import journey, stop
 
+ARMING_PATIENCE = 5.5
 SWING_PATIENCE = 6.0
 BLOW_TIMEOUT = 20.0
 DROP_DELAY = 0.7
 REST = 30.0
 MOB_BENCH = 60.0
+SAFE_WORK = 5
+"""Items to gather, while healing, before we look at our health again."""
+_GEAR_NEWS = (EquipmentChanged, InventoryChanged)
 
 
 def combat_machine() -> GoalMachine:
-    combat = GoalMachine("combat", Fight, Defend, offers=offers, doc="Kills mobs, one at a time.")
+    combat = GoalMachine(
+        "combat", Fight, Defend, offers=combat_offers, doc="Kills mobs, one at a time."
+    )
     planning = combat.state("planning", enter=pick_mob)
     arming = combat.add(
-        request(
-            "arming",
-            send=equip,
-            reply=(EquipmentChanged, InventoryChanged),
-            until=is_armed,
-            patience=5.5,
-        )
+        request("arming", send=equip, reply=_GEAR_NEWS, until=is_armed, patience=ARMING_PATIENCE)
     )
     resting = combat.state("resting")
     walking = combat.add(journey(to=the_mob))
@@ -56,17 +55,16 @@ def combat_machine() -> GoalMachine:
     swinging = fighting.state("swinging", enter=attack)
     awaiting_drop = combat.state("awaiting_drop", enter=note_kill)
     looting = combat.add(loot(at=where_we_stand))
+    done, failed = combat.done, combat.failed
 
-    planning.always(when=goal_met, to=combat.done)
+    planning.always(when=goal_met, to=done)
     planning.always(unless=is_armed, to=arming)
-    planning.always(
-        when=no_mob, do=blame("no mob that can be beaten is in sight"), to=combat.failed
-    )
+    planning.always(when=no_mob, do=blame("no mob that can be beaten is in sight"), to=failed)
     combat.delegate(planning, weapon_elsewhere)
     combat.delegate(planning, recuperation)
     planning.always(unless=ready_to_fight, to=resting)
     planning.always(to=walking)
-    arming.then(planning, otherwise=combat.failed)
+    arming.then(planning, otherwise=failed)
     resting.on(MobRespawned, to=planning)
     resting.after(REST, to=planning)
     walking.on_done(walking.done, to=fighting)
@@ -105,11 +103,8 @@ def weapon_elsewhere(mind: Mind) -> Goal | None:
         return Bank()
     for quest in QUESTS.values():
         is_on_offer = world.quests.status(quest.id) == NOT_STARTED
-        if (
-            is_on_offer
-            and better_weapon(world, quest.grants)
-            and sighted(world, "npc", quest.giver)
-        ):
+        arms_us = is_on_offer and better_weapon(world, quest.grants)
+        if arms_us and sighted(world, "npc", quest.giver):
             return Quest(quest.id, accept_only=True)
     return None
 
@@ -122,7 +117,7 @@ def recuperation(mind: Mind) -> Goal | None:
         return food
     work = max(RESOURCES.values(), key=lambda resource: gather_rate(mind, resource))
     is_hurt = mind.world.health < mind.world.max_health
-    return Collect(((work.item, 5),)) if is_hurt and gather_rate(mind, work) else None
+    return Collect(((work.item, SAFE_WORK),)) if is_hurt and gather_rate(mind, work) else None
 
 
 def was_a_kill(mind: Mind, gain: XpGained) -> bool:
@@ -141,7 +136,7 @@ def pick_mob(mind: Mind) -> None:
     if isinstance(goal, Defend):
         mind.target = "" if mind.is_benched(goal.attacker) else goal.attacker
         return
-    mobs = _quarry(mind, mind.goal(Fight).mob)
+    mobs = beatable_mobs(mind, mind.goal(Fight).mob)
     # Whichever is already fighting us comes first, and a dead one only if there is no other.
     mobs.sort(key=lambda mob: (not mob.health, mob.id != world.blow.attacker))
     mind.target = mobs[0].id if mobs else ""
@@ -162,9 +157,9 @@ def equip(mind: Mind) -> None:
 
 
 def attack(mind: Mind) -> None:
-    mob = _mob(mind)
-    if (facts := mob and mob_facts(mob)) and mind.world.style != best_style(mind.world, facts):
-        mind.send(SetStyle(best_style(mind.world, facts)))
+    mob, world = _mob(mind), mind.world
+    if mob and (facts := mob_facts(mob)) and (style := best_style(world, facts)) != world.style:
+        mind.send(SetStyle(style))
     mind.send(Attack(mind.target))
 
 
@@ -176,36 +171,6 @@ def note_kill(mind: Mind) -> None:
 
 def bench_mob(mind: Mind) -> None:
     mind.set_aside(mind.target, MOB_BENCH, "it could not be reached or hit")
-
-
-def offers(mind: Mind) -> Iterator[Offer]:
-    world = mind.world
-    mob = next(filter(None, map(mob_facts, _quarry(mind, None))), None)
-    if mob is None:
-        return
-    damage, xp = fight_damage(world, mob), kill_xp(mob, "accurate")
-    # Health is bought with food or, failing that, with a minute's rest for each point.
-    each = fight_seconds(world, mob) + damage * min(60, from_scratch(mind, FOOD)[0] / heals(FOOD))
-    skill = max("attack", "strength", key=lambda skill: world.xp.get(skill, 0))
-    if found := stint(world, skill, xp["attack"] / each):
-        level, seconds = found
-        gain, risk = (
-            round(sum(xp.values()) * seconds / each),
-            f"fighting, {damage:.0f} health a kill",
-        )
-        yield Offer(
-            "combat",
-            (Fight(mob.id, level),),
-            f"{mob.id}s to level {level}",
-            seconds / 60,
-            gain,
-            risk=risk,
-        )
-
-
-def _quarry(mind: Mind, kind: str | None) -> list[Entity]:
-    mobs = sighted(mind.world, "mob", kind)
-    return [m for m in mobs if not mind.is_benched(m.id) and is_beatable(mind.world, mob_facts(m))]
 
 
 def _is_fit(mind: Mind) -> bool:

@@ -6,8 +6,8 @@ from hyperscape.packets import CharacterCreated, EntryApproved, EntryRejected, L
 from hyperscape.requests import CreateCharacter, EnterWorld
 from states.messages import Connect, Disconnect, Disconnected, GaveUp, Resume, Trouble
 from states.mind import Mind
-from states.talking import count_try, reset_tries
 from states.task import blame
+from states.tries import count_try, reset_tries
 
 LOGIN_LIMIT = 45.0
 """A cold server takes 13 s to send its snapshot, and 12 s more to betray its version."""

@@ -3,17 +3,15 @@
 import math
 
 from hyperscape.facts import (
-    MAX_LEVEL,
     RECIPES,
-    RESOURCES,
     RUN_SPEED,
     TICK,
+    Activity,
     Recipe,
     Resource,
     Tool,
-    level_for_xp,
+    source_of,
     success_chance,
-    xp_for_level,
 )
 from hyperscape.view import WorldView
 from states.kit import carried_tool
@@ -55,10 +53,6 @@ def gather_rate(mind: Mind, resource: Resource, tool: Tool | None = None) -> flo
     return resource.xp / (seconds + hauling)
 
 
-def source_of(item: str) -> Resource | None:
-    return next((resource for resource in RESOURCES.values() if resource.item == item), None)
-
-
 def can_work(world: WorldView, recipe: Recipe) -> bool:
     """We have the level, the tool and a place to do it."""
     has_tool = recipe.tool is None or carried_tool(world, recipe.tool) is not None
@@ -82,10 +76,8 @@ def from_scratch(mind: Mind, item: str, meanwhile: float = 0.0) -> tuple[float, 
     return seconds / chance, xp / chance + recipe.xp
 
 
-def stint(world: WorldView, skill: str, rate: float) -> tuple[int, float] | None:
-    """The level that a stint at this many XP a second leads to, and the seconds to reach it."""
-    xp = world.xp.get(skill, 0)
-    if not rate or world.level(skill) >= MAX_LEVEL:
-        return None
-    level = min(MAX_LEVEL, level_for_xp(xp + rate * STINT) + 1)
-    return level, (xp_for_level(level) - xp) / rate
+def best_recipe(mind: Mind, activity: Activity) -> Recipe | None:
+    """The one that gives most XP a second from scratch. None if none can be made."""
+    costs = [(from_scratch(mind, r.product), r) for r in RECIPES.values() if r.activity == activity]
+    rates = [(xp / seconds, recipe) for (seconds, xp), recipe in costs if seconds < math.inf]
+    return max(rates, key=lambda rate: rate[0])[1] if rates else None

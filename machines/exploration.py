@@ -53,15 +53,14 @@ def survey(mind: Mind) -> None:
 def offers(mind: Mind) -> Iterator[Offer]:
     if (places := len(_unseen(mind))) >= FEWEST_OFFERED:
         tiles = places * SPACING
-        minutes, xp = tiles / RUN_SPEED / 60, round(tiles * AGILITY_XP_PER_TILE)
         yield Offer(
             "exploration",
             (Explore(places),),
             f"visit {places} places",
-            minutes,
-            xp,
-            "new resources",
-            "wild mobs",
+            minutes=tiles / RUN_SPEED / 60,
+            xp=round(tiles * AGILITY_XP_PER_TILE),
+            unlocks="new resources",
+            risk="wild mobs",
         )
 
 

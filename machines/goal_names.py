@@ -4,15 +4,16 @@ from collections.abc import Collection
 from difflib import get_close_matches
 from typing import get_args
 
-from hyperscape.facts import MAX_LEVEL, MOBS, QUESTS, RESOURCES, Activity
+from hyperscape.facts import GATHERING_SKILLS, MAX_LEVEL, MOBS, QUESTS, Activity, resources_for
 from machines.goals import Bank, Explore, Fight, Gather, Practise, Quest
 from states.goal import Goal
 
 _ACTIVITIES: dict[str, Activity] = {activity: activity for activity in get_args(Activity)}
 _KINDS = {
-    skill: [r.id.rpartition("_")[2] for r in RESOURCES.values() if r.skill == skill]
-    for skill in ("woodcutting", "mining", "fishing")
-} | {"combat": list(MOBS), "quest": list(QUESTS)}
+    **{skill: [r.variety for r in resources_for(skill)] for skill in GATHERING_SKILLS},
+    "combat": list(MOBS),
+    "quest": list(QUESTS),
+}
 _PLAIN: dict[str, tuple[Goal, ...]] = {
     "banking": (Bank(),),
     "exploration": (Explore(),),
@@ -31,8 +32,9 @@ def parse_goal(text: str) -> tuple[Goal, ...]:
     _require(name, GOAL_NAMES, "goal")
     numbers = [part for part in details if part.isascii() and part.isdecimal()]
     words = [part for part in details if part not in numbers]
-    takes_level = name not in (*_PLAIN, "quest")
-    if len(numbers) > takes_level or len(words) > (name in _KINDS):
+    most_numbers = 0 if name in (*_PLAIN, "quest") else 1
+    most_words = 1 if name in _KINDS else 0
+    if len(numbers) > most_numbers or len(words) > most_words:
         raise GoalError(f"{text[:60]!r} says more than the goal {name!r} takes")
     level = int(numbers[0][:9]) if numbers else None
     if level is not None and not 1 < level <= MAX_LEVEL:
@@ -42,10 +44,11 @@ def parse_goal(text: str) -> tuple[Goal, ...]:
     if name in _ACTIVITIES:
         return (Practise(_ACTIVITIES[name], level),)
     kind = words[0] if words else None
-    if kind is not None or name == "quest":
-        _require(kind or "", _KINDS[name], "quest" if name == "quest" else f"kind of {name}")
     if name == "quest":
+        _require(kind or "", QUESTS, "quest")
         return (Quest(words[0]),)
+    if kind is not None:
+        _require(kind, _KINDS[name], f"kind of {name}")
     return (Fight(kind, level) if name == "combat" else Gather(name, kind, level),)
 
 

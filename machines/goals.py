@@ -19,7 +19,9 @@ from hyperscape.facts import (
     TOOLS,
     Activity,
     Resource,
+    resources_for,
     sell_price,
+    source_of,
     success_chance,
     xp_for_level,
 )
@@ -37,6 +39,8 @@ GOODS = tuple(
     )
 )
 """All that the bot ever sells, dearest first: only things that it can gather again."""
+OUT_OF_HARM = 10
+"""Steps beyond which an attacker is let go."""
 
 Progress = tuple[int, int | None]
 _LEVEL = optional([ge(2), le(MAX_LEVEL)])
@@ -47,7 +51,7 @@ def _spec(*parts: object) -> str:
 
 
 def _toward(world: WorldView, skill: str, level: int | None) -> Progress:
-    return world.xp.get(skill, 0), level and xp_for_level(level)
+    return world.xp.get(skill, 0), None if level is None else xp_for_level(level)
 
 
 @frozen
@@ -71,8 +75,7 @@ class Gather(Goal):
         return _spec(self.skill, self.kind)
 
     def resources(self, tally: Counter[str]) -> list[Resource]:
-        of_skill = (r for r in RESOURCES.values() if r.skill == self.skill)
-        return [r for r in of_skill if self.kind in (None, r.id.rpartition("_")[2])]
+        return [r for r in resources_for(self.skill) if self.kind in (None, r.variety)]
 
     def progress(self, world: WorldView, tally: Counter[str]) -> Progress:
         return _toward(world, self.skill, self.level)
@@ -88,7 +91,7 @@ class Collect(Goal):
     """The counts are only limits: one visit will do, and other goods may fill a wait."""
 
     def __attrs_post_init__(self) -> None:
-        if unknown := dict(self.items).keys() - {r.item for r in RESOURCES.values()}:
+        if unknown := [item for item, _ in self.items if source_of(item) is None]:
             raise ValueError(f"no resource gives {min(unknown)!r}")
 
     def __str__(self) -> str:
@@ -223,11 +226,9 @@ class Fight(Goal):
     kills: int | None = None
 
     def __str__(self) -> str:
-        return (
-            f"kill {self.kills} {self.mob or 'mobs'}"
-            if self.kills
-            else _spec(self.topic, self.level)
-        )
+        if self.kills:
+            return f"kill {self.kills} {self.mob or 'mobs'}"
+        return _spec(self.topic, self.level)
 
     @property
     def topic(self) -> str:
@@ -256,9 +257,12 @@ class Defend(Goal):
     def __str__(self) -> str:
         return "self-defence"
 
-    def progress(self, world: WorldView, tally: Counter[str]) -> Progress:
+    def is_over(self, world: WorldView) -> bool:
         mob = world.around.get(self.attacker)
-        return int(mob is None or not mob.health or mob.tile.steps_to(world.tile) > 10), 1
+        return mob is None or not mob.health or mob.tile.steps_to(world.tile) > OUT_OF_HARM
+
+    def progress(self, world: WorldView, tally: Counter[str]) -> Progress:
+        return int(self.is_over(world)), 1
 
 
 @frozen

@@ -37,12 +37,7 @@ def start_order(mind: Mind) -> None:
 def cancel_order(mind: Mind, cancel: Cancel) -> None:
     agenda = mind.agenda
     doomed: list[Pursuit] = []
-    for pursuits in (
-        agenda.stack,
-        agenda.queue,
-        agenda.shelf,
-        [agenda.order] if agenda.order else [],
-    ):
+    for pursuits in (agenda.stack, agenda.queue, agenda.shelf):
         is_doomed = False
         for pursuit in list(pursuits):
             if pursuit.origin is not Origin.STEP:  # a sub-goal goes with its parent
@@ -50,7 +45,8 @@ def cancel_order(mind: Mind, cancel: Cancel) -> None:
             if is_doomed:
                 pursuits.remove(pursuit)
                 doomed.append(pursuit)
-    if agenda.order in doomed:
+    if agenda.order and cancel.ticket in (None, agenda.order.ticket):
+        doomed.append(agenda.order)
         agenda.order = None
     if cancel.ticket is None:
         agenda.plan.clear()

@@ -1,29 +1,25 @@
 """Questing: accept, read the stages from the server, push their work as sub-goals, hand in."""
 
-import math
 from collections import Counter
-from collections.abc import Iterator
 
 from hyperscape.events import InventoryChanged, QuestRead, QuestsUpdated
-from hyperscape.facts import LAMP, LAMP_XP, MOBS, QUESTS, RECIPES, kill_xp
+from hyperscape.facts import LAMP, LAMP_XP, MOBS, QUESTS, RECIPES, source_of
 from hyperscape.requests import AcceptQuest, CompleteQuest, DetailQuest, RubLamp
 from hyperscape.view.quests import COMPLETED, NOT_STARTED, READY
-from machines.estimates import from_scratch, source_of
 from machines.goals import Bank, Collect, Fight, Gather, Make, Practise, Quest
-from states.goal import Goal, Offer
+from machines.offers import quest_offers
+from states.goal import Goal
 from states.mind import Destination, Mind
-from states.odds import fight_seconds
-from states.places import nearest, sighted
+from states.places import nearest
 from states.talking import request
 from states.task import GoalMachine, blame, goal_met
 from states.walking import journey
 
 FRUITLESS_ROUNDS = 2
-ERRANDS_SECONDS = 60.0
 
 
 def questing_machine() -> GoalMachine:
-    questing = GoalMachine("questing", Quest, offers=offers, doc="Takes a quest to its end.")
+    questing = GoalMachine("questing", Quest, offers=quest_offers, doc="Takes a quest to its end.")
     reading = questing.add(
         request("reading", send=ask_for_stages, reply=QuestRead, about=is_our_quest)
     )
@@ -136,50 +132,10 @@ def lamp_skill(mind: Mind) -> str:
         goal = pursuit.goal
         if isinstance(goal, Gather | Practise):
             return goal.skill
-        if isinstance(goal, Quest) and _needs_a_fight(goal.id) and not pursuit.is_met(mind.world):
+        is_a_fight = isinstance(goal, Quest) and QUESTS[goal.id].needs_a_fight
+        if is_a_fight and not pursuit.is_met(mind.world):
             break
     return "strength"
-
-
-def offers(mind: Mind) -> Iterator[Offer]:
-    """The peaceful quests as one offer and those with fighting as another, where possible."""
-    world = mind.world
-    open_quests = [q for q in QUESTS if world.quests.status(q) not in (None, COMPLETED)]
-    costs = {q: _cost(mind, q) for q in open_quests if not mind.is_benched(Quest(q).topic)}
-    for name, fights in (("tool_quests", False), ("combat_quest", True)):
-        quests = [q for q in costs if _needs_a_fight(q) == fights and costs[q][0] < math.inf]
-        if quests:
-            seconds, xp = map(sum, zip(*(costs[quest] for quest in quests), strict=True))
-            goals, risk = tuple(map(Quest, quests)), "fighting" if fights else ""
-            yield Offer(
-                name, goals, f"finish {len(quests)}", seconds / 60, round(xp), "XP lamps", risk
-            )
-
-
-def _cost(mind: Mind, quest: str) -> tuple[float, float]:
-    """Seconds and XP. Gathering stages are paid for by the recipes that use their yield."""
-    seconds, xp = ERRANDS_SECONDS, float(LAMP_XP)
-    for stage in QUESTS[quest].stages:
-        if stage.type == "kill":
-            mob, in_sight = MOBS[stage.target], sighted(mind.world, "mob", stage.target)
-            each = (
-                fight_seconds(mind.world, mob) if in_sight else math.inf,
-                float(sum(kill_xp(mob, "accurate").values())),
-            )
-        elif any(
-            stage.target in RECIPES[s.target].inputs
-            for s in QUESTS[quest].stages
-            if s.target in RECIPES
-        ):
-            continue
-        else:
-            each = from_scratch(mind, stage.target)
-        seconds, xp = seconds + stage.count * each[0], xp + stage.count * each[1]
-    return seconds, xp
-
-
-def _needs_a_fight(quest: str) -> bool:
-    return any(stage.type == "kill" for stage in QUESTS[quest].stages)
 
 
 def _round(mind: Mind) -> str:

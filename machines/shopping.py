@@ -5,7 +5,7 @@ import math
 from hyperscape.events import InventoryChanged, ShutOut, StoreOpened
 from hyperscape.facts import ITEMS, Store, sell_price
 from hyperscape.requests import Buy, CloseStore, OpenStore, Sell
-from machines.goals import Bank, Collect, Fight, Purchase
+from machines.goals import GOODS, Bank, Collect, Fight, Purchase
 from machines.tools import best_earner, paying_mob, store_selling
 from states.goal import Goal
 from states.kit import NEARLY_FULL, ROOM_TO_GATHER, capacity, kept_items
@@ -80,11 +80,10 @@ def fundraising(mind: Mind) -> Goal | None:
     room = min(capacity(world), NEARLY_FULL - 1 - world.bag.used)
     if short <= 0 or (goods and room < ROOM_TO_GATHER):
         return None
-    banked = kept_items(mind) - world.bag.counts
-    if room < ROOM_TO_GATHER or any(
-        item in banked for item in goal.inputs(world, mind.pursuit.tally)
-    ):
-        return Bank() if kept_items(mind) != world.bag.counts else None
+    kept = kept_items(mind)
+    goods_are_banked = any(kept[item] > world.bag[item] for item in GOODS)
+    if room < ROOM_TO_GATHER or goods_are_banked:
+        return Bank() if kept != world.bag.counts else None
     item, coins_a_second = best_earner(mind)
     if coins_a_second:
         return Collect(((item, min(room, math.ceil(short / sell_price(item)))),), casual=True)

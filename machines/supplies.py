@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Mapping
 
-from machines.estimates import from_scratch, source_of
+from hyperscape.facts import source_of
+from machines.estimates import from_scratch
 from machines.goals import Bank, Collect, Make
 from states.goal import Goal
 from states.kit import NEARLY_FULL, kept_items

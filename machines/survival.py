@@ -67,7 +67,7 @@ def is_dead(mind: Mind) -> bool:
 def in_danger(mind: Mind) -> bool:
     """We are under attack and too weak to go on, or set upon by a mob that we cannot beat."""
     world = mind.world
-    limit = flee_health(world) - (best_food(world.bag.counts) is not None)
+    limit = flee_health(world) - (1 if best_food(world.bag.counts) else 0)  # a bite may yet do
     return under_attack(mind) and (world.health <= limit or (ambushed(mind) and not _can_win(mind)))
 
 
@@ -154,5 +154,4 @@ def _can_win(mind: Mind) -> bool:
     attacker = mind.world.around.get(mind.world.blow.attacker)
     if attacker is None or mind.is_benched(attacker.id):
         return False
-    is_met = Defend(attacker.id).progress(mind.world, mind.tries)[0]
-    return not is_met and is_fit(mind.world, mob_facts(attacker))
+    return not Defend(attacker.id).is_over(mind.world) and is_fit(mind.world, mob_facts(attacker))

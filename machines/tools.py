@@ -1,7 +1,5 @@
 """Getting a tool that is missing, and knowing when a better one is worth its price."""
 
-import math
-
 from hyperscape.facts import (
     ITEMS,
     MOBS,
@@ -13,6 +11,7 @@ from hyperscape.facts import (
     Store,
     Tool,
     ToolKind,
+    resources_for,
     sell_price,
 )
 from hyperscape.view import WorldView
@@ -28,6 +27,7 @@ from states.places import bank_tiles, known_tiles, sighted
 PATIENCE_WITH_A_SOURCE = 3
 """Failures after which the next source is tried, rather than waiting for this one."""
 WORTHWHILE_GAIN = 1.12
+"""A new tool must bring this many times the XP of the one that we hold."""
 
 
 def tool_errand(mind: Mind) -> Goal | None:
@@ -42,10 +42,9 @@ def tool_errand(mind: Mind) -> Goal | None:
     granted = {TOOLS[i].kind for q in quests for i in QUESTS[q.id].grants if i in TOOLS}
     banked = any(best_tool(world, kind, world.bank or ()) for kind in missing)
     may_be_banked = not world.bank_checked and not granted.issuperset(missing)
-    errands: list[Goal] = (
-        [Bank()] if (blocked or banked or may_be_banked) and bank_tiles(world) else []
-    )
-    errands += [*quests, *_purchases(mind, missing)]
+    errands: list[Goal] = [*quests, *_purchases(mind, missing)]
+    if (blocked or banked or may_be_banked) and bank_tiles(world):
+        errands.insert(0, Bank())
     for errand in errands:
         if not mind.is_benched(errand.topic):
             return errand
@@ -57,11 +56,11 @@ def tool_errand(mind: Mind) -> Goal | None:
 def upgrade(mind: Mind, skill: str, *, earning_seconds: float = 0.0) -> Purchase | None:
     """A better tool that our coins and goods pay for, with so much more gathering at most."""
     world = mind.world
-    resources = [resource for resource in RESOURCES.values() if resource.skill == skill]
+    resources = resources_for(skill)
     held = carried_tool(world, resources[0].tool)
     if held is None:
         return None
-    budget = wealth(world) + (earning_seconds and earning_seconds * best_earner(mind)[1])
+    budget = wealth(world) + (earning_seconds * best_earner(mind)[1] if earning_seconds else 0)
     better = [t for t in TOOLS.values() if t.kind == held.kind and t.tier > held.tier]
     for tool in reversed(better):
         if ITEMS[tool.id].value > budget or not _is_on_sale(world, tool):
@@ -105,15 +104,13 @@ def _is_on_sale(world: WorldView, tool: Tool) -> bool:
 def _quests_granting(world: WorldView, kinds: list[ToolKind]) -> list[Quest]:
     """Nearest giver first."""
     steps = {
-        quest.id: min(
-            map(world.tile.steps_to, known_tiles(world, "npc", quest.giver)), default=math.inf
-        )
+        quest.id: min(map(world.tile.steps_to, givers))
         for quest in QUESTS.values()
         if world.quests.status(quest.id) == NOT_STARTED
         and any(item in TOOLS and TOOLS[item].kind in kinds for item in quest.grants)
+        and (givers := known_tiles(world, "npc", quest.giver))
     }
-    reachable = (quest for quest in sorted(steps, key=steps.__getitem__) if steps[quest] < math.inf)
-    return [Quest(quest, accept_only=True) for quest in reachable]
+    return [Quest(quest, accept_only=True) for quest in sorted(steps, key=steps.__getitem__)]
 
 
 def _purchases(mind: Mind, kinds: list[ToolKind]) -> list[Purchase]:

@@ -93,20 +93,20 @@ def withdraw_question(mind: Mind) -> None:
 
 
 def adopt_plan(mind: Mind, answered: Answered) -> None:
-    first, *rest = plan = answered.answer.plan[:LONGEST_PLAN]
-    take_offer(mind, next(offer for offer in mind.offers if offer.id == first))
-    mind.agenda.plan.extend(rest)
-    _account(mind, Decider.MODEL, ", then ".join(plan), answered.answer.reason, answered)
+    plan = answered.answer.plan[:LONGEST_PLAN]
+    take_offer(mind, next(offer for offer in mind.offers if offer.id == plan[0]))
+    mind.agenda.plan.extend(plan[1:])
+    _close_call(mind, Decider.MODEL, ", then ".join(plan), answered.answer.reason, answered)
 
 
 def overrule(mind: Mind, answered: Answered) -> None:
     answer = answered.answer
     why = NOT_OFFERED if answer.plan else answer.reason
-    _account(mind, Decider.RULES, _take_best(mind), why, answered)
+    _close_call(mind, Decider.RULES, _take_best(mind), why, answered)
 
 
 def stop_waiting(mind: Mind) -> None:
-    _account(mind, Decider.RULES, _take_best(mind), "the model did not answer in time", None)
+    _close_call(mind, Decider.RULES, _take_best(mind), "the model did not answer in time", None)
 
 
 def by_rules(why: str) -> Action:
@@ -131,7 +131,7 @@ def _take_best(mind: Mind) -> str:
     return offer.id
 
 
-def _account(mind: Mind, by: Decider, choice: str, why: str, answered: Answered | None) -> None:
+def _close_call(mind: Mind, by: Decider, choice: str, why: str, answered: Answered | None) -> None:
     call = mind.calls[-1]
     calls, call.tokens = (answered.answer.calls, answered.answer.tokens) if answered else (1, 0)
     if not calls:  # an open breaker costs nothing, so it spends none of the budget

@@ -27,7 +27,7 @@ GATHER_TIMEOUT = 20.0
 START_PATIENCE = 4.0
 TARGET_BENCH = 45.0
 WORTH_MOVING = 1.15
-
+"""Another resource must pay this many times as much as the one that we have chosen."""
 
 Resources = Callable[[Mind], Collection[Resource]]
 

@@ -12,6 +12,7 @@ NEARLY_FULL = 25
 """The slot whose filling sends a gatherer to the bank."""
 ROOM_TO_GATHER = 4
 EVERYDAY_FOOD = 5
+MOST_LAMPS = 4
 TOOL_KINDS: tuple[ToolKind, ...] = get_args(ToolKind)
 
 _SKILL_OF = {"hatchet": "woodcutting", "pickaxe": "mining"}
@@ -58,9 +59,8 @@ def essentials(world: WorldView) -> Counter[str]:
     owned, worn = world.owned(), world.worn.values()
     tools = (best_tool(world, kind, (*worn, *owned)) for kind in TOOL_KINDS)
     best = [*tools, better_weapon(world, owned)]
-    return Counter(it.id for it in best if it and it.id not in worn) + Counter(
-        {LAMP: min(owned[LAMP], 4)}
-    )
+    gear = Counter(item.id for item in best if item and item.id not in worn)
+    return gear + Counter({LAMP: min(owned[LAMP], MOST_LAMPS)})
 
 
 def everyday_food(world: WorldView) -> Counter[str]:
@@ -86,5 +86,6 @@ def kept_items(mind: Mind) -> Counter[str]:
     wishes = [pursuit.goal.inputs(world, pursuit.tally) for pursuit in reversed(stack)]
     for wish in (*wishes, everyday_food(world)):
         for item, count in wish.items():
-            kept[item] += max(0, min(min(count, owned[item]) - kept[item], slots - kept.total()))
+            short = min(count, owned[item]) - kept[item]
+            kept[item] += max(0, min(short, slots - kept.total()))
     return +kept

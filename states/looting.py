@@ -17,6 +17,7 @@ SCATTER = 3
 PICKUP_PATIENCE = 2.5
 PICKUP_BENCH = 6.0
 """The server ignores a second try at the same item for five seconds."""
+PICKUP_TRIES = 2
 
 
 def loot(name: str = "looting", *, at: Callable[[Mind], Tile]) -> Task:
@@ -64,7 +65,7 @@ def leave_item(mind: Mind) -> None:
 
 
 def _is_wanted(mind: Mind, item: Entity) -> bool:
-    if mind.is_benched(item.id) or mind.bench.strikes(item.id) >= 2:
+    if mind.is_benched(item.id) or mind.bench.strikes(item.id) >= PICKUP_TRIES:
         return False
     is_valuable = item.kind in TOOLS or item.kind == LAMP or sell_price(item.kind) > 0
     return item.kind == "coins" or (is_valuable and mind.world.bag.free > 0)

@@ -1,5 +1,7 @@
 """How a fight would go, and whether we are in one."""
 
+import math
+
 from attrs import evolve
 
 from hyperscape.facts import MOBS, TICK, Fighter, Mob, damage_per_swing, level_for_xp
@@ -7,6 +9,7 @@ from hyperscape.packets import Entity
 from hyperscape.view import WorldView
 from states.kit import heals, wielded
 from states.mind import Mind
+from states.places import sighted
 
 UNDER_ATTACK_SECONDS = 6.0
 """A mob swings every 2.4 s, and one packet can be lost."""
@@ -18,14 +21,15 @@ MOST_FOOD = 12
 
 
 def fighter(world: WorldView, style: str) -> Fighter:
-    levels = map(world.level, ("attack", "strength", "defense"))
-    return Fighter(next(levels), next(levels), next(levels), wielded(world), style)
+    attack, strength, defense = map(world.level, ("attack", "strength", "defense"))
+    return Fighter(attack, strength, defense, wielded(world), style)
 
 
 def mob_facts(entity: Entity) -> Mob | None:
     """Outside town, mobs of one kind come in several levels, which their health betrays."""
-    mob = MOBS.get(entity.kind)
-    return mob and mob.at_level(mob.level + max(0, -((mob.health - entity.health) // 10)))
+    if (mob := MOBS.get(entity.kind)) is None:
+        return None
+    return mob.at_level(mob.level + max(0, math.ceil((entity.health - mob.health) / 10)))
 
 
 def best_style(world: WorldView, mob: Mob) -> str:
@@ -59,6 +63,12 @@ def flee_health(world: WorldView) -> int:
 def is_beatable(world: WorldView, mob: Mob | None) -> bool:
     """With full health and a bite or two, that is."""
     return mob is not None and fight_damage(world, mob) <= 1.2 * world.max_health
+
+
+def beatable_mobs(mind: Mind, kind: str | None = None) -> list[Entity]:
+    """Those in sight that are not benched, nearest first."""
+    mobs = sighted(mind.world, "mob", kind)
+    return [m for m in mobs if not mind.is_benched(m.id) and is_beatable(mind.world, mob_facts(m))]
 
 
 def is_fit(world: WorldView, mob: Mob | None) -> bool:

@@ -8,8 +8,8 @@ from hyperscape.requests import Cook, LightFire, Smelt, Smith
 from hyperscape.view import WorldView
 from states.mind import Batch, Destination, Mind
 from states.places import nearest, sighted
-from states.talking import count_try, reset_tries, tries_left
 from states.task import LOCKED, Task, blame
+from states.tries import count_try, reset_tries, tries_left
 from states.walking import journey, stop
 
 ITEM_PATIENCE = 8.0
@@ -52,7 +52,7 @@ def process(name: str = "processing", *, job: Callable[[Mind], tuple[Recipe, int
 
 
 def sets_in_bag(world: WorldView, recipe: Recipe) -> int:
-    return min(world.bag[item] // count for item, count in recipe.inputs.items())
+    return recipe.sets_in(world.bag.counts)
 
 
 def needs_a_station(mind: Mind) -> bool:

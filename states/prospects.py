@@ -18,6 +18,7 @@ NEARBY = 40.0
 IN_REACH = 20
 """Steps within which the server's own approach is never cut short."""
 LOAD = 20
+"""Items that one trip takes to the bank."""
 BANKING_SECONDS = 3.0
 
 
@@ -51,11 +52,11 @@ def banking_seconds(tile: Tile, banks: Collection[Tile]) -> float:
 
 def sources(mind: Mind, wanted: Collection[Resource]) -> Iterator[tuple[Resource, Entity | Place]]:
     """The entities of these kinds that are not benched; for a kind with none in sight, places."""
-    around, unseen = mind.world.around, {resource.id for resource in wanted}
-    ids = frozenset(unseen)
+    around, kinds = mind.world.around, {resource.id for resource in wanted}
+    unseen = kinds.copy()
     for entity in around.of_type("resource"):
         resource = resource_facts(entity)
-        if resource and resource.id in ids:
+        if resource and resource.id in kinds:
             unseen.discard(resource.id)
             if entity.level <= mind.world.level(resource.skill) and not mind.is_benched(entity.id):
                 yield resource, entity
@@ -91,10 +92,10 @@ def best_prospect(
     """The best kind decides: its same target, one nearby, or other work until one is back."""
     here, last = mind.world.tile, mind.prospect
     prospects = appraise(mind, wanted)
-    doubt = _doubt(mind.world, prospects)
-    prospects.sort(key=lambda prospect: prospect.xp_per_second * (doubt * mind.dice.random() - 1))
     if not prospects:
         return None
+    doubt = _doubt(mind.world, prospects)
+    prospects.sort(key=lambda p: p.xp_per_second * (1 - doubt * mind.dice.random()), reverse=True)
     best = prospects[0]
     ready = [p for p in prospects if p.entity and not p.wait]
     nearby = [p for p in ready if p.resource == best.resource and here.metres_to(p.tile) <= NEARBY]

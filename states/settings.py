@@ -2,6 +2,9 @@
 
 from attrs import field, frozen, validators
 
+ANSWER_MARGIN = 5.0
+"""Seconds that the agent waits beyond the model's deadline, so that the chooser can say why."""
+
 _positive = validators.gt(0.0)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from typing import Any
 
 from states.mind import Mind
-from states.task import LOCKED, Action, Guard, Task, blame, named
+from states.task import LOCKED, Action, Guard, Task, blame
+from states.tries import count_try, reset_tries, tries_left
 
 PATIENCE = 3.0
-TRIES = 3
 
 
 def request(
@@ -33,24 +33,3 @@ def request(
     waiting.after(patience, when=tries_left(name), to=waiting)
     waiting.after(patience, do=blame(f"no answer while {name.replace('_', ' ')}"), to=asking.failed)
     return asking
-
-
-def reset_tries(counter: str) -> Action:
-    def reset_tries(mind: Mind) -> None:
-        del mind.tries[counter]
-
-    return reset_tries
-
-
-def count_try(counter: str) -> Action:
-    def count_try(mind: Mind) -> None:
-        mind.tries[counter] += 1
-
-    return count_try
-
-
-def tries_left(counter: str, limit: int = TRIES) -> Callable[[Mind], bool]:
-    def guard(mind: Mind) -> bool:
-        return mind.tries[counter] < limit
-
-    return named(guard, "tries_left", f"It has been tried fewer than {limit} times.")

@@ -40,19 +40,19 @@ class Task(State[Mind]):
 
     @cached_property
     def done(self) -> State[Mind]:
-        return self.final("done", enter=self._record("success"))
+        return self.final("done", enter=self._record(lambda mind: "success"))
 
     @cached_property
     def failed(self) -> State[Mind]:
-        return self.final("failed", enter=self._record(None))
+        return self.final("failed", enter=self._record(lambda mind: f"failed: {mind.problem}"))
 
     def then(self, success: State[Mind], *, otherwise: State[Mind]) -> None:
         self.on_done(self.done, to=success)
         self.on_done(self.failed, to=otherwise)
 
-    def _record(self, result: str | None) -> Action:
+    def _record(self, result: Callable[[Mind], str]) -> Action:
         def record_result(mind: Mind) -> None:
-            mind.last_action = LastAction(self.name, result or f"failed: {mind.problem}")
+            mind.last_action = LastAction(self.name, result(mind))
 
         return record_result
 

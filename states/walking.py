@@ -7,8 +7,8 @@ from hyperscape.requests import Stop, Walk
 from hyperscape.tiles import Tile
 from states.messages import Arrived
 from states.mind import Destination, Mind, Trip
-from states.talking import count_try, reset_tries
 from states.task import LOCKED, Task, blame, named
+from states.tries import count_try, reset_tries
 
 LEG_LIMIT = 15.0
 SILENCE = 3.0
@@ -16,7 +16,8 @@ SILENCE = 3.0
 FARTHEST_REQUEST = 150
 """The server counts a request beyond 200 tiles as cheating."""
 DETOUR = 18
-DEAFNESS = 15
+"""Steps to one side."""
+MOST_UNANSWERED = 15
 _UNANSWERED = "unanswered stops"
 
 # The way to head after each leg that brought us no nearer: 0 is straight, 1 and -1 are sideways.
@@ -65,7 +66,7 @@ def is_stuck(mind: Mind) -> bool:
 
 def server_is_deaf(mind: Mind) -> bool:
     """Nothing has been answered for longer than a whole journey's retries: connect again."""
-    return mind.tries[_UNANSWERED] >= DEAFNESS
+    return mind.tries[_UNANSWERED] >= MOST_UNANSWERED
 
 
 def is_our_leg(mind: Mind, started: MovementStarted) -> bool:

@@ -31,11 +31,14 @@ from hyperscape.facts.combat import (
 )
 from hyperscape.facts.gathering import (
     ANCHOVY_XP,
+    GATHERING_SKILLS,
     RESOURCES,
     Resource,
     anchovy_share,
     gather_chance,
+    resources_for,
     roll_ticks,
+    source_of,
 )
 from hyperscape.facts.items import (
     ITEMS,
@@ -60,6 +63,7 @@ __all__ = [
     "EAT_TICKS",
     "FIRE_SECONDS",
     "FISHING_RANGE",
+    "GATHERING_SKILLS",
     "INTERACTION_RANGE",
     "ITEMS",
     "LAMP",
@@ -101,8 +105,10 @@ __all__ = [
     "kill_xp",
     "level_for_xp",
     "max_hit",
+    "resources_for",
     "roll_ticks",
     "sell_price",
+    "source_of",
     "success_chance",
     "xp_for_level",
 ]

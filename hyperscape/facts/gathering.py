@@ -23,6 +23,11 @@ class Resource:
     lifetime_ticks: int = 0
     """How long a timed tree stands cutting, counted from its first log."""
 
+    @property
+    def variety(self) -> str:
+        """The word that sets it apart within its skill: oak, tin, net."""
+        return self.id.rpartition("_")[2]
+
 
 def _tree(kind: str, level: int, xp: float, respawn: int, lifetime: int = 0) -> Resource:
     plain = kind == "normal"
@@ -72,6 +77,9 @@ RESOURCES: Mapping[str, Resource] = {
     )
 }
 
+GATHERING_SKILLS = ("woodcutting", "mining", "fishing")
+_BY_YIELD = {resource.item: resource for resource in RESOURCES.values()}
+
 ANCHOVY_XP = 40
 _ANCHOVY_LEVEL = 15
 
@@ -82,6 +90,14 @@ _HATCHET_ODDS = {
     "tree_willow": ((24, 80), (36, 100), (48, 120), (60, 150), (72, 180), (84, 210)),
 }
 _OTHER_ODDS = (48, 180)
+
+
+def resources_for(skill: str) -> list[Resource]:
+    return [resource for resource in RESOURCES.values() if resource.skill == skill]
+
+
+def source_of(item: str) -> Resource | None:
+    return _BY_YIELD.get(item)
 
 
 def _chance(low: int, high: int, level: int) -> float:

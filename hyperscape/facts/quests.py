@@ -26,6 +26,10 @@ class Quest:
     stages: tuple[Stage, ...]
     """The work, without the talks that open and close the server's list."""
 
+    @property
+    def needs_a_fight(self) -> bool:
+        return any(stage.type == "kill" for stage in self.stages)
+
 
 QUESTS: Mapping[str, Quest] = {
     quest.id: quest

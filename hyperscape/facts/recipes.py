@@ -33,6 +33,10 @@ class Recipe:
     spoiled: str | None = None
     """What a failure leaves."""
 
+    def sets_in(self, stock: Mapping[str, int]) -> int:
+        """How many tries these items are enough for."""
+        return min(stock.get(item, 0) // count for item, count in self.inputs.items())
+
 
 def _fire(wood: str, level: int, xp: float) -> Recipe:
     prefix = f"{wood}_" if wood else ""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from hyperscape.facts import RESOURCES, TICK, Resource
+from hyperscape.facts import RESOURCES, TICK, Resource, source_of
 from hyperscape.packets import Entity, Place
 from hyperscape.tiles import Tile
 
@@ -15,14 +15,13 @@ MAX_ENTITIES = 20_000
 MAX_REMEMBERED = 2_000
 
 _REMEMBERED_TYPES = frozenset({"resource", "npc", "bank", "furnace", "anvil", "range"})
-_BY_YIELD = {resource.item: resource for resource in RESOURCES.values()}
 
 
 def resource_facts(thing: Entity | Place) -> Resource | None:
     """The rules for a resource. Later servers rename kinds, so what it yields also tells."""
     known = RESOURCES.get(thing.kind)
     if known is None and isinstance(thing, Entity) and thing.yields:
-        return _BY_YIELD.get(thing.yields[0])
+        return source_of(thing.yields[0])
     return known
 
 
