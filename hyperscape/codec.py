@@ -315,9 +315,8 @@ def _integer(value: int) -> bytes:
     """Never a bare 64 to 127, which would name a shape, nor 64 bits, which would be a BigInt."""
     for size, unsigned, signed in ((1, 0xCC, 0xD0), (2, 0xCD, 0xD1), (4, 0xCE, 0xD2)):
         if -(1 << 8 * size - 1) <= value < 1 << 8 * size:
-            return bytes([signed if value < 0 else unsigned]) + value.to_bytes(
-                size, signed=value < 0
-            )
+            marker = signed if value < 0 else unsigned
+            return bytes([marker]) + value.to_bytes(size, signed=value < 0)
     return _pack_float(0xCB, float(value))
 
 
@@ -328,9 +327,9 @@ def _string(text: str) -> bytes:
         return b"%c%b" % (0xA0 + length, content)
     if length < 0x100:
         return b"\xd9%c%b" % (length, content)
-    return (
-        b"\xda" + length.to_bytes(2) if length < 0x10000 else b"\xdb" + length.to_bytes(4)
-    ) + content
+    if length < 0x10000:
+        return b"\xda" + length.to_bytes(2) + content
+    return b"\xdb" + length.to_bytes(4) + content
 
 
 def _array_header(length: int) -> bytes:

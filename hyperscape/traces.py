@@ -24,6 +24,7 @@ from hyperscape.versions import COMMON, TABLES, PacketTable
 
 MAX_LINE_LENGTH = 8 * MAX_FRAME_BYTES  # the hex, and room for other fields
 _MAX_UNNAMED_BYTES = 4 * MAX_FRAME_BYTES
+_FRAME_OVERHEAD = 100  # about the bytes that holding one takes, so that tiny ones count too
 _MIN_DISTINCT_LENGTH = 12
 
 Direction = Literal["in", "out"]
@@ -73,7 +74,7 @@ class TraceWriter:
         """While `table` is None, frames wait for the table that will name them."""
         content = frame.encode() if isinstance(frame, str) else frame
         self._unnamed.append(Frame(t, direction, self._blank(content)))
-        self._unnamed_bytes += len(frame) + 100
+        self._unnamed_bytes += len(frame) + _FRAME_OVERHEAD
         self._table = table or self._table
         if table or self._unnamed_bytes > _MAX_UNNAMED_BYTES:
             self._flush()

@@ -2,7 +2,8 @@
 
 from attrs import Factory, define
 
-from hyperscape.packets import Stage
+from hyperscape import events, packets
+from hyperscape.packets import Packet, Stage
 
 NOT_STARTED = "not_started"
 IN_PROGRESS = "in_progress"
@@ -34,5 +35,27 @@ class QuestLog(dict[str, QuestRecord]):
     def status(self, quest: str) -> str | None:
         return self[quest].status if quest in self else None
 
-    def record(self, quest: str) -> QuestRecord:
+    def apply(self, packet: Packet, now: float) -> tuple[object, ...] | None:
+        """The events that a packet causes, or None if it is not about quests."""
+        match packet:
+            case packets.QuestsListed():
+                for quest, status in packet.statuses.items():
+                    self._record(quest).status = status
+                self.loaded = True
+            case packets.QuestDetailed():
+                record = self._record(packet.quest)
+                record.status, record.stages = packet.status, packet.stages
+                record.counters = dict(packet.progress)
+                return (events.QuestRead(packet.quest),)
+            case packets.QuestStarted():
+                self._record(packet.quest).status = IN_PROGRESS
+            case packets.QuestProgressed():
+                self._record(packet.quest).counters.update(packet.progress)
+            case packets.QuestCompleted():
+                self._record(packet.quest).status = COMPLETED
+            case _:
+                return None
+        return (events.QuestsUpdated(),)
+
+    def _record(self, quest: str) -> QuestRecord:
         return self.setdefault(quest, QuestRecord())

@@ -12,10 +12,13 @@ from hyperscape.packets import Character, Entity, Meaning, Packet
 from hyperscape.tiles import Tile
 from hyperscape.view.bag import Bag, totals
 from hyperscape.view.motion import Motion
-from hyperscape.view.quests import COMPLETED, IN_PROGRESS, QuestLog
+from hyperscape.view.quests import QuestLog
 from hyperscape.view.surroundings import Surroundings
 
 Events = Sequence[object]
+
+SAME_FIGHT_SECONDS = 10.0
+"""A wound this soon after a blow is put down to the same attacker."""
 
 _NOTICES: dict[Meaning, object] = {
     Meaning.GATHER_STARTED: events.GatherStarted(),
@@ -118,21 +121,17 @@ class WorldView:
                 return ()  # the health report says it too
             case packets.Notice(meaning=meaning):
                 return (_NOTICES.get(meaning) or events.Refused(meaning, packet.text),)
-        for part in (self._character, self._entities, self._interfaces, self._login):
+        # Each part gives None for a packet that is not its business.
+        for part in (self._character, self._entities, self._interfaces, self.quests.apply):
             if (happened := part(packet, now)) is not None:
                 return happened
+        self._follow_login(packet)
         return (packet,)
 
     def _character(self, packet: Packet, now: float) -> Events | None:
         match packet:
             case packets.InventoryListed():
-                before, self.bag = self.bag.counts, Bag(packet.stacks)
-                self.coins, known, self.bag_known = packet.coins, self.bag_known, True
-                after = self.bag.counts
-                gained, lost = (after - before, before - after) if known else ({}, {})
-                if self._equipping in lost:  # the packet that says where it went can be lost
-                    self.worn, self._equipping = self.worn | {"weapon": self._equipping}, ""
-                return (events.InventoryChanged(dict(gained), dict(lost)),)
+                return self._take_stock(packet)
             case packets.CoinsCounted():
                 self.coins = packet.coins
                 return (events.InventoryChanged(),)
@@ -162,6 +161,15 @@ class WorldView:
                 return (events.Located(),)
         return None
 
+    def _take_stock(self, packet: packets.InventoryListed) -> Events:
+        bag = Bag(packet.stacks)
+        before = self.bag.counts if self.bag_known else bag.counts  # the first listing is no gain
+        self.bag, self.coins, self.bag_known = bag, packet.coins, True
+        gained, lost = bag.counts - before, before - bag.counts
+        if self._equipping in lost:  # the packet that says where it went can be lost
+            self.worn, self._equipping = self.worn | {"weapon": self._equipping}, ""
+        return (events.InventoryChanged(dict(gained), dict(lost)),)
+
     def _learn(self, xp: dict[str, int]) -> Events:
         # Three packets repeat each award; the first to arrive is the event.
         gains = [
@@ -187,7 +195,7 @@ class WorldView:
             # The packet that names the attacker can be lost; this one cannot.
             mobs = [mob for mob in self.around.of_type("mob") if mob.health]
             nearest = min(mobs, key=lambda mob: mob.tile.steps_to(self.tile), default=None)
-            recent = now - self.blow.time < 10
+            recent = now - self.blow.time < SAME_FIGHT_SECONDS
             attacker = self.blow.attacker if recent or not nearest else nearest.id
             self.blow = Blow(attacker, now, self.tile)
             return (events.HealthChanged(), events.Attacked())
@@ -258,26 +266,9 @@ class WorldView:
                 # One that we closed ourselves is closed again by the server as we walk away.
                 ours = packet.interface == self._interface
                 return (events.ShutOut(packet.reason),) if ours else ()
-            case packets.QuestsListed():
-                for quest, status in packet.statuses.items():
-                    self.quests.record(quest).status = status
-                self.quests.loaded = True
-            case packets.QuestDetailed():
-                record = self.quests.record(packet.quest)
-                record.status, record.stages = packet.status, packet.stages
-                record.counters = dict(packet.progress)
-                return (events.QuestRead(packet.quest),)
-            case packets.QuestStarted():
-                self.quests.record(packet.quest).status = IN_PROGRESS
-            case packets.QuestProgressed():
-                self.quests.record(packet.quest).counters.update(packet.progress)
-            case packets.QuestCompleted():
-                self.quests.record(packet.quest).status = COMPLETED
-            case _:
-                return None
-        return (events.QuestsUpdated(),)
+        return None
 
-    def _login(self, packet: Packet, now: float) -> Events | None:
+    def _follow_login(self, packet: Packet) -> None:
         match packet:
             case packets.Welcome():
                 self.version, self.characters = packet.version, packet.characters
@@ -292,4 +283,3 @@ class WorldView:
                 self.bank, self.bank_checked = Counter(), True
             case packets.EntryApproved():
                 self.me, self._entered = packet.character, True
-        return None
