@@ -24,6 +24,8 @@ from hsm.transition import Done, Stimulus, Timer, Transition
 Path: TypeAlias = tuple[Transition[C], ...]
 Assumptions: TypeAlias = Mapping[Callback | InConfiguration, bool]
 
+_NEVER_ACTIVE = "it waits for a state that is never active then"
+
 
 @attrs.frozen
 class Finding:
@@ -78,9 +80,7 @@ class Analysis(Generic[C]):
         self.live = {move.transition for move in self.moves if move.transition}
         for transition in chart.transitions:
             if transition not in self.live and transition.source in self.paths:
-                self.blocked.setdefault(
-                    transition, "it waits for a state that is never active then"
-                )
+                self.blocked.setdefault(transition, _NEVER_ACTIVE)
 
     def about(self, rule: str, state: State[C], message: str) -> Finding:
         """A finding about a state, with its line and its path."""

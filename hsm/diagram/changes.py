@@ -89,7 +89,8 @@ def _transition_changes(
                 for other in numbers
                 if other in earlier
             )
-            if details := _differences(was, transition, "index", "" if overtakes else "order"):
+            ignored = ["index"] if overtakes else ["index", "order"]
+            if details := _differences(was, transition, *ignored):
                 yield Change("changed", transition["source"], transition, details)
     yield from (Change("removed", gone["source"], gone) for gone in unmatched.values())
 

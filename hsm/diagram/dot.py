@@ -112,11 +112,8 @@ def _struts(diagram: Diagram, footed: list[Box]) -> Iterator[str]:
     for box in footed:
         propped = {upper for upper, lower in pairs if box.holds(lower)}
         for inner in box.walk():
-            if (
-                inner is not box
-                and inner not in propped
-                and (inner in footed or not inner.children)
-            ):
+            has_foot = inner in footed or not inner.children
+            if has_foot and inner is not box and inner not in propped:
                 yield f"{_foot(inner)} -> {_foot(box)} [style=invis weight=0]"
 
 

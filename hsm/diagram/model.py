@@ -9,7 +9,7 @@ from itertools import groupby
 from typing import Any, Literal, TypedDict, Unpack
 
 from hsm.chart import Chart
-from hsm.diagram.changes import Mark, diff
+from hsm.diagram.changes import Change, Mark, diff
 from hsm.diagram.extract import Outline, TransitionOutline, outline, top_of
 from hsm.diagram.flow import add_shortcuts, drop_frame, drop_unused_starts, mark_returns
 from hsm.diagram.shapes import MARK_SIGNS, Arrow, Box, Label, Style
@@ -52,19 +52,16 @@ class Diagram:
         current = outline(subject)
         earlier = options.get("since") or current
         changes = [] if earlier is current else diff(earlier, current)
-        self._states = current["states"] | {
-            path: state
-            for path, state in earlier["states"].items()
-            if path not in current["states"]
-        }
+        gone = {path: s for path, s in earlier["states"].items() if path not in current["states"]}
+        self._states = current["states"] | gone
         self._children: dict[str | None, list[str]] = {}
         for path, state in self._states.items():
             self._children.setdefault(state["parent"], []).append(path)
         self._marks = {change.path: change.mark for change in changes if not change.transition}
-        fold = options.get("fold", True)
-        self._folded = {p for p, s in self._states.items() if s["fold"] and fold is not False}
-        self._folded.update(() if isinstance(fold, bool) else (state.path for state in fold))
-        self._folded -= {state.path for state in (top_of(subject), *options.get("inline", ()))}
+        self._folded = self._paths_to_fold(top_of(subject))
+        self._ladders = {
+            (t["source"], t["cause"]) for t in current["transitions"] if t["order"] == LADDER
+        }
 
         self._boxes: dict[str, Box] = {}  # by the path of every state that a box stands for
         self._stubs: dict[str, Box] = {}
@@ -72,30 +69,10 @@ class Diagram:
         self._drawn_under: dict[tuple[str, int], str] = {}
         self._labelled: set[tuple[str, int]] = set()
         self.root = self._add_state(top_of(subject).path, None)
-        for path, box in self._boxes.items():
-            if box.id == _id("s", path) and box.kind != "folded":
-                starts = (self._boxes.get(target) for target in self._states[path]["initial"])
-                box.initial = list(dict.fromkeys(filter(None, starts)))
-
-        self._ladders = {
-            (t["source"], t["cause"]) for t in current["transitions"] if t["order"] == LADDER
-        }
-        marks = {id(change.transition): change.mark for change in changes}
-        removed = [c.transition for c in changes if c.transition and c.mark == "removed"]
-        for transition in current["transitions"] + removed:
-            mark = marks.get(id(transition))
-            drawn = self._add_transition(transition, mark)
-            if drawn and mark != "removed":
-                self._drawn_under[transition["source"], transition["index"]] = drawn
+        self._add_starts()
+        self._add_transitions(current["transitions"], changes)
         self.arrows = list(self._arrows.values())
-        for path in (state.path for state in options.get("inline", ())):
-            if path in self._boxes and drop_frame(self._boxes[path], self.arrows):
-                del self._boxes[path]
-        for arrow in self.arrows:
-            arrow.labels += [Label([_spans(arrow.rungs)])] if arrow.rungs else []
-        mark_returns(self.root, self.arrows)
-        drop_unused_starts(self.root, self.arrows)
-        add_shortcuts(self.arrows)
+        self._arrange()
 
     @property
     def ends(self) -> set[Box]:
@@ -125,6 +102,39 @@ class Diagram:
         """Whether a transition's own words appear in this diagram."""
         return _key(transition) in self._labelled
 
+    def _paths_to_fold(self, top: State[Any]) -> set[str]:
+        fold = self._options.get("fold", True)
+        declared = {path for path, s in self._states.items() if s["fold"] and fold is not False}
+        asked = set() if isinstance(fold, bool) else {state.path for state in fold}
+        kept_open = {state.path for state in (top, *self._options.get("inline", ()))}
+        return (declared | asked) - kept_open
+
+    def _add_starts(self) -> None:
+        for path, box in self._boxes.items():
+            if _is_box_of(path, box) and box.kind != "folded":
+                starts = (self._boxes.get(target) for target in self._states[path]["initial"])
+                box.initial = list(dict.fromkeys(filter(None, starts)))
+
+    def _add_transitions(self, current: list[TransitionOutline], changes: list[Change]) -> None:
+        marks = {id(change.transition): change.mark for change in changes}
+        removed = [c.transition for c in changes if c.transition and c.mark == "removed"]
+        for transition in current + removed:
+            mark = marks.get(id(transition))
+            drawn = self._add_transition(transition, mark)
+            if drawn and mark != "removed":
+                self._drawn_under[transition["source"], transition["index"]] = drawn
+        for arrow in self._arrows.values():
+            if arrow.rungs:
+                arrow.labels.append(Label([_spans(arrow.rungs)]))
+
+    def _arrange(self) -> None:
+        for path in (state.path for state in self._options.get("inline", ())):
+            if path in self._boxes and drop_frame(self._boxes[path], self.arrows):
+                del self._boxes[path]
+        mark_returns(self.root, self.arrows)
+        drop_unused_starts(self.root, self.arrows)
+        add_shortcuts(self.arrows)
+
     def _add_state(self, path: str, parent: Box | None) -> Box:
         state = self._states[path]
         box = Box(_id("s", path), printable(state["name"]), state["kind"], parent=parent)
@@ -150,7 +160,8 @@ class Diagram:
             ("initial", self._effects(state["initial_do"], [])),
             ("exit", self._effects(state["exit"], [])),
         ):
-            box.notes += [Label(_wrap([f"{moment} {effects}"]))] if effects else []
+            if effects:
+                box.notes.append(Label(_wrap([f"{moment} {effects}"])))
         return box
 
     def _descendants(self, path: str) -> Iterator[str]:
@@ -161,7 +172,7 @@ class Diagram:
     def _add_transition(self, transition: TransitionOutline, mark: Mark | None) -> str | None:
         path = transition["source"]
         source = self._boxes.get(path)
-        hidden = source is not None and source.id != _id("s", path)
+        hidden = source is not None and not _is_box_of(path, source)
         if source and not transition["targets"] and not hidden:
             if mark or self._effects(transition["do"], transition["raises"]):
                 self._list(source, transition, mark)
@@ -221,9 +232,10 @@ class Diagram:
         parts = self._label(transition, mark)
         if self._is_rung(transition, source):
             source.rungs.append(printable(f"{' '.join(parts)} → {target.title}"))
-            arrow.rungs += [transition["order"] or 0] * (mark != "removed")
+            if mark != "removed":
+                arrow.rungs.append(transition["order"] or 0)
             parts = []
-        elif source.kind == "folded" and source.id != _id("s", transition["source"]):
+        elif source.kind == "folded" and not _is_box_of(transition["source"], source):
             parts[0] = f"{self._states[transition['source']]['name']}: {parts[0]}".strip()
         label = Label(_wrap(parts), timed=transition["kind"] == "after")
         if label.lines and label not in arrow.labels:
@@ -232,7 +244,7 @@ class Diagram:
         return key
 
     def _is_rung(self, transition: TransitionOutline, source: Box) -> bool:
-        is_own_box = source.id == _id("s", transition["source"]) and source.kind != "stub"
+        is_own_box = _is_box_of(transition["source"], source) and source.kind != "stub"
         return is_own_box and (transition["source"], transition["cause"]) in self._ladders
 
     def _label(self, transition: TransitionOutline, mark: Mark | None) -> list[str]:
@@ -258,6 +270,11 @@ class Diagram:
 
 def _key(transition: Transition[Any]) -> tuple[str, int]:
     return transition.source.path, transition.source.transitions.index(transition)
+
+
+def _is_box_of(path: str, box: Box) -> bool:
+    """Whether it is the state's own box, and not a folded one that hides it."""
+    return box.id == _id("s", path)
 
 
 def _spans(numbers: list[int]) -> str:
