@@ -4,6 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Awaitable, Callable, Iterable
+from typing import TypeVarTuple
 
 import trio
 from trio_websocket import ConnectionClosed, WebSocketConnection
@@ -14,6 +15,7 @@ from hyperbot.sockets import explain, open_socket
 from states.messages import Answer, Answered, Ask, CancelAsk, Connect, Disconnect, Question
 
 Chooser = Callable[[Question], Awaitable[Answer]]
+Ts = TypeVarTuple("Ts")
 
 MAX_UNSENT = 1024
 """Frames. A server that leaves this many unread is not listening."""
@@ -51,7 +53,7 @@ class Driver:
         self._outbox: trio.MemorySendChannel[bytes] | None = None
 
     def send(self, message: object) -> None:
-        self._run(self._session.handle, message)
+        self._run(self._session.handle, message, self._now())
 
     async def keep_time(self, until: Callable[[], object]) -> None:
         """Fire the session's timers, until the condition holds. It is checked at each alarm."""
@@ -65,15 +67,19 @@ class Driver:
             if now < self._alarm_at < now + 1e-6:  # adding the origin rounded it down
                 now = self._alarm_at
             if session.next_deadline <= now:
-                self._run(lambda now, _: session.advance(now), now)
+                self._run(session.advance, now)
 
     def wake(self) -> None:
         """Have `keep_time` check its condition."""
         self._alarm.cancel()
 
-    def _run(self, take: Callable[..., Iterable[Effect]], given: object) -> None:
+    def _now(self) -> float:
+        """Never before the session's own time, which an alarm may have rounded up."""
+        return max(self._clock.now(), self._session.now)
+
+    def _run(self, step: Callable[[*Ts], Iterable[Effect]], *arguments: *Ts) -> None:
         try:
-            effects = take(given, max(self._clock.now(), self._session.now))
+            effects = step(*arguments)
         except Exception as error:
             self._give_up(error)
         else:
@@ -115,7 +121,7 @@ class Driver:
     def _lose(self, link: trio.CancelScope, reason: str, code: int | None = None) -> None:
         if not link.cancel_called:
             self._hang_up()
-            self._run(lambda reason, now: self._session.closed(reason, now, code), reason)
+            self._run(self._session.closed, reason, self._now(), code)
 
     async def _converse(
         self, link: trio.CancelScope, unsent: trio.MemoryReceiveChannel[bytes]
@@ -148,12 +154,10 @@ class Driver:
 async def consult(chooser: Chooser, question: Question) -> Answer:
     """The chooser's answer. If it has none, an empty one, which leaves the choice to the rules."""
     try:
-        answer = await chooser(question)
-        match answer:
-            case Answer([*plan], str(reason), int(tokens), int(calls)) if all(
-                isinstance(step, str) for step in plan
-            ):
-                return Answer(tuple(plan), reason, tokens, calls)
+        match await chooser(question):
+            case Answer([*plan], str(reason), int(tokens), int(calls)):
+                if all(isinstance(step, str) for step in plan):
+                    return Answer(tuple(plan), reason, tokens, calls)
         raise TypeError("a chooser must return an Answer whose plan is a tuple of offers' ids")
     except Exception as error:
         _log.exception("the chooser failed, so the rules choose")

@@ -12,7 +12,7 @@ import json
 import logging
 import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO, Self
@@ -22,7 +22,7 @@ from cattrs import BaseValidationError, transform_error
 from filelock import FileLock, Timeout
 
 from hsm import Chart
-from hyperbot.records import converter
+from hyperbot.records import converter, to_json
 from hyperbot.session import Session, Watcher
 from hyperscape import packets
 from machines import goal_types
@@ -33,10 +33,7 @@ LONGEST_LINE = 16 << 20
 """In bytes. The longest real line, the world's entities at login, is under 1 MB."""
 
 _OPENING = b'{"journal":"hyperbot"'
-_SHORTEST_SECRET = 12  # a shorter token could be an ordinary word of the game
 _log = logging.getLogger(__name__)
-# An object that JSON cannot hold is written as its class alone: its repr might hold a secret.
-_dumps = json.JSONEncoder(separators=(",", ":"), default=lambda it: type(it).__name__).encode
 
 
 class JournalError(ValueError):
@@ -90,7 +87,7 @@ class Notation:
 
     def commands(self, commands: Sequence[Command]) -> Any:
         """The commands as they would be read back from a journal."""
-        return json.loads(_dumps([*map(self.tagged, commands)])) if commands else []
+        return json.loads(to_json([*map(self.tagged, commands)])) if commands else []
 
     def read(self, data: dict[str, Any]) -> Start | Entry:
         time = float(data["t"])
@@ -121,7 +118,8 @@ class JournalWriter(Watcher):
             self._file = resources.enter_context(self.path.open("a+b"))
             if self.path.is_file():  # a device has no past to protect
                 resources.enter_context(_locked(self.path))
-                if _check_appendable(self._file, self.path):
+                _check_appendable(self._file, self.path)
+                if _ends_in_mid_line(self._file):
                     self._file.write(b"\n")
             self._resources = resources.pop_all()
 
@@ -166,15 +164,6 @@ class JournalWriter(Watcher):
         except OSError as error:
             self._failure = error
             _log.error("the journal %s ends here: %s", self.path, error.strerror)
-
-
-def to_json(data: object, *, hiding: Iterable[str | None]) -> str:
-    """One line of ASCII, without the tokens, which a server may quote in any message."""
-    text = _dumps(data)
-    for token in hiding:
-        if token and len(token) >= _SHORTEST_SECRET:
-            text = text.replace(_dumps(token)[1:-1], "***")
-    return text
 
 
 def read_journal(
@@ -249,10 +238,8 @@ def _check_header(line: bytes, data: dict[str, Any] | None, path: Path, *, requi
     return is_header
 
 
-def _check_appendable(file: BinaryIO, path: Path) -> bool:
-    """Refuses a file that is not ours to add to. Says whether its last line is unfinished."""
-    if not file.seek(0, os.SEEK_END):
-        return False
+def _check_appendable(file: BinaryIO, path: Path) -> None:
+    """Refuses a file that is not ours to add to."""
     file.seek(0)
     has_begun = False
     for _, line in _lines(file, path, Position()):
@@ -260,6 +247,11 @@ def _check_appendable(file: BinaryIO, path: Path) -> bool:
             data = _parse(line)
             _check_header(line, data, path, required=not has_begun)
             has_begun = has_begun or data is not None
+
+
+def _ends_in_mid_line(file: BinaryIO) -> bool:
+    if not file.seek(0, os.SEEK_END):
+        return False
     file.seek(-1, os.SEEK_END)
     return file.read() != b"\n"
 

@@ -64,9 +64,9 @@ class Keeper(Watcher):
         self._is_guest = is_guest
         self._records = _converter(chart)
         # One name may play a guest today and an account's character tomorrow: two banks.
-        owner = [] if is_guest else ["account"]
-        self._file = "-".join(["memory", *owner, *([slug(character)] if character else [])])
-        self._file += ".json"
+        account = "" if is_guest else "-account"
+        chosen = f"-{slug(character)}" if character else ""
+        self._file = f"memory{account}{chosen}.json"
         self._token: str | None = None
         self.given: tuple[Goal, ...] = ()
         self._signature: object = None
@@ -122,7 +122,7 @@ def _token_in(data: object) -> str:
 
 
 def _signature(agent: Agent) -> object:
-    """It changes when the memory does, and costs a hundredth as much to take."""
+    """It changes when the memory is worth saving again, and costs a hundredth as much to take."""
     mind, agenda = agent.mind, agent.mind.agenda
     goals = [
         [(pursuit.goal, pursuit.tally.total()) for pursuit in pursuits if pursuit]

@@ -1,12 +1,10 @@
-"""Puts what the chart did, and why, into words."""
+"""Puts what the chart did into words, a line at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 
-from attrs import frozen
-
-from hsm import Done, Step, Timer, Transition
+from hsm import Step
 from hyperbot.session import Session, Watcher
-from machines import Agent, short_path
+from machines import short_path
 from states import LOCKED, Command, Mind
 from states.messages import Ask, Decided, GaveUp, GoalEnded, Report, Trouble
 
@@ -78,89 +76,3 @@ def cause_of(step: Step[Mind]) -> str:
     transition = step.transitions[-1]
     guards = f"[{' and '.join(map(str, transition.conditions))}]" if transition.conditions else ""
     return f"{transition.cause} {guards}".strip() or "always"
-
-
-def clock(seconds: float) -> str:
-    """Such as 0:12:03.600."""
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
-
-
-@frozen
-class Verdict:
-    """What one guard said. One that is declared with `unless` is given with its "not"."""
-
-    guard: str
-    answer: bool
-    meaning: str
-
-
-@frozen
-class Candidate:
-    """A transition that a step considered."""
-
-    transition: str
-    taken: bool
-    guards: tuple[Verdict, ...]
-
-
-def candidates(step: Step[Mind]) -> Iterator[Candidate]:
-    """The transitions that were tried, in order, each with its guards' answers."""
-    for transition in dict.fromkeys((*(a.transition for a in step.answers), *step.transitions)):
-        said = {a.guard: a.answer for a in step.answers if a.transition is transition}
-        guards = (
-            Verdict(str(c), said[c.guard] == c.expected, "Not: " * (not c.expected) + c.guard.doc)
-            for c in transition.conditions
-            if c.guard in said
-        )
-        yield Candidate(_arrow(transition), transition in step.transitions, tuple(guards))
-
-
-def _event_text(event: object) -> str:
-    match event:
-        case None:
-            return "at once"
-        case Done():
-            return f"{event.state.name} reached {event}"
-        case Timer():
-            return f"the timer of {event.state.name}, {event}"
-    return f"on {event!r:.200}"
-
-
-def _arrow(transition: Transition[Mind]) -> str:
-    targets = ", ".join(map(short_path, transition.targets)) or "(stays)"
-    return f"{short_path(transition.source)} -> {targets}"
-
-
-class Witness(Watcher):
-    """Keeps the steps of the last instant at which the bot's activity changed, and the latest."""
-
-    def __init__(self) -> None:
-        self._agent: Agent | None = None
-
-    def on_attach(self, session: Session) -> None:
-        self._agent, self._changed_at = session.agent, session.now
-        self._steps: list[tuple[float, Step[Mind], object]] = []
-
-    def on_step(self, step: Step[Mind], event: object, now: float) -> None:
-        if step.leaves[-1] in step.entered:
-            self._changed_at = now
-        self._steps = [kept for kept in self._steps if kept[0] in (self._changed_at, now)]
-        self._steps.append((now, step, event))
-
-    def account(self, origin: float) -> Iterator[str]:
-        """Where the bot is and why, line by line, with times counted from `origin`."""
-        if (agent := self._agent) is None:
-            return
-        yield from (f"  active: {leaf.path}" for leaf in agent.machine.leaves)
-        yield f"  lock:   {'held' if agent.locked else 'free'}"
-        yield f"  goal:   {agent.goal.goal if agent.goal else 'none'}"
-        for time, step, event in self._steps:
-            yield ""
-            yield f"{clock(time - origin)}  {_event_text(event)}"
-            for candidate in candidates(step):
-                for guard in candidate.guards:
-                    answer = "yes" if guard.answer else "no"
-                    yield f"  {answer:6}{guard.guard:22}  {guard.meaning}".rstrip()
-                if candidate.taken:
-                    yield f"  taken {candidate.transition}"

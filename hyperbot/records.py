@@ -1,5 +1,6 @@
 """Turns goals, messages and commands into JSON data and back, for everything that is stored."""
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,10 @@ import attrs
 from cattrs.preconf.json import JsonConverter, make_converter
 
 from states import Goal
+
+_SHORTEST_SECRET = 12  # a shorter token could be an ordinary word of the game
+# An object that JSON cannot hold is written as its class alone: its repr might hold a secret.
+_dumps = json.JSONEncoder(separators=(",", ":"), default=lambda it: type(it).__name__).encode
 
 
 def converter(goal_types: Iterable[type[Goal]]) -> JsonConverter:
@@ -27,3 +32,12 @@ def converter(goal_types: Iterable[type[Goal]]) -> JsonConverter:
     records.register_unstructure_hook_func(lambda kind: kind is Goal, unstructure_goal)
     records.register_structure_hook_func(lambda kind: kind is Goal, structure_goal)
     return records
+
+
+def to_json(data: object, *, hiding: Iterable[str | None] = ()) -> str:
+    """One line of ASCII, without the tokens, which a server may quote in any message."""
+    text = _dumps(data)
+    for token in hiding:
+        if token and len(token) >= _SHORTEST_SECRET:
+            text = text.replace(_dumps(token)[1:-1], "***")
+    return text

@@ -1,6 +1,7 @@
 """Runs a journal through the machines again, with no server and no model."""
 
 import json
+import math
 import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,8 +14,8 @@ from attrs import Factory, define, frozen
 from hsm import Chart
 from hsm.text import printable
 from hyperbot.journal import Cut, Entry, JournalError, Notation, Position, Start, read_journal
-from hyperbot.narration import clock
 from hyperbot.session import Session, Watcher
+from hyperbot.text import timestamp
 from machines import agent_chart
 from states import Command, Mind
 
@@ -38,16 +39,15 @@ class Difference:
 
     def __str__(self) -> str:
         cause = "a timer" if self.message is None else f"{self.message!r:.200}"
+        pairs = zip(self.recorded, self.replayed, strict=False)
         fields = (
             f"  field:    {mismatch}"
-            for (name, recorded), (other, replayed) in zip(
-                self.recorded, self.replayed, strict=False
-            )
+            for (name, recorded), (other, replayed) in pairs
             if name == other
             for mismatch in _mismatches(name, recorded, replayed)
         )
         lines = (
-            f"The replay differs at {clock(self.time)}, line {self.line} of the journal.",
+            f"The replay differs at {timestamp(self.time)}, line {self.line} of the journal.",
             f"  state:    {self.state}",
             f"  input:    {cause}",
             f"  recorded: {_spell(self.recorded)}",
@@ -104,7 +104,8 @@ class Replay(Watcher):
                     progress.cuts.append(position.line)
                 case Start():
                     if self.session:
-                        yield (begins := progress.time // 1 + 1)
+                        begins = math.floor(progress.time) + 1.0
+                        yield begins
                         progress.time = begins
                     self._start(record)
                 case Entry():
@@ -165,7 +166,7 @@ def verdict(progress: Progress) -> str:
     runs = f" in {progress.runs} runs" if progress.runs > 1 else ""
     same = (
         f"The commands are the same: {progress.commands} commands from {progress.inputs} inputs, "
-        f"over {clock(progress.time)}{runs}."
+        f"over {timestamp(progress.time)}{runs}."
     )
     return "\n".join((*cuts, str(progress.difference or same)))
 

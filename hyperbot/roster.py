@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,11 +16,10 @@ from hyperbot.orders import goals_in
 from hyperbot.text import nearest
 from machines import GoalError
 from states import Goal, Settings
+from states.settings import ANSWER_MARGIN
 
 MAX_ROSTER_BYTES = 1024 * 1024
 MAX_BOTS = 10_000
-ANSWER_MARGIN = 5.0
-"""Seconds that the agent waits beyond the model's deadline, so that the chooser can say why."""
 
 _DEFAULTS = Settings()
 
@@ -115,12 +114,16 @@ def _read_table(table: dict[str, Any], keys: Mapping[str, Callable[[Any], Any]])
                 "name the variable that holds a bot's token in 'token_env'"
             )
         if key not in keys:
-            hint = "it belongs in a [[bot]] table" if key in _BOT_KEYS else nearest(key, keys)
-            hint = "it belongs above the first [[bot]]" if key in _TOP_KEYS else hint
-            raise ConfigError(f"unknown key {key[:40]!r}: {hint}")
+            raise ConfigError(f"unknown key {key[:40]!r}: {_hint(key, keys)}")
         with located(repr(key)):
             values[key] = keys[key](value)
     return values
+
+
+def _hint(key: str, known: Collection[str]) -> str:
+    if key in _TOP_KEYS:
+        return "it belongs above the first [[bot]]"
+    return "it belongs in a [[bot]] table" if key in _BOT_KEYS else nearest(key, known)
 
 
 def _text(value: object) -> str:

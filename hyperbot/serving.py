@@ -51,13 +51,14 @@ class _Switchboard:
         while True:
             with trio.CancelScope() as self._alarm:
                 self._set_alarm()
-                await trio.sleep(0.1)  # a test may reach into the server at any time
+                await trio.sleep(0.1)  # its owner may change the server between alarms
             for link, delivery in server.advance(self._clock.now() + _ROUNDING):
-                if line := self._lines.get(link):
+                if link in self._lines:
+                    outbox, conversation = self._lines[link]
                     try:
-                        line[0].send_nowait(delivery)
+                        outbox.send_nowait(delivery)
                     except trio.WouldBlock:
-                        line[1].cancel()
+                        conversation.cancel()
 
     async def answer(self, stream: trio.SocketStream) -> None:
         """The library's own server would let one client's fault end them all."""

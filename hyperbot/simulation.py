@@ -54,16 +54,15 @@ class Simulation:
                 return
             self.now = now = max(now, self.now)
             for link, delivery in server.advance(now):
-                if session := sessions.get(link):
-                    if isinstance(delivery, Hangup):
-                        del sessions[link], self._links[session]
-                        self._carry_out(
-                            session, session.closed(delivery.reason, now, delivery.code)
-                        )
-                    elif (effects := session.receive(delivery, now)) or (
-                        session.next_deadline < self._alarms[session]
-                    ):
-                        self._carry_out(session, effects)
+                if (session := sessions.get(link)) is None:
+                    continue
+                if isinstance(delivery, Hangup):
+                    del sessions[link], self._links[session]
+                    effects = session.closed(delivery.reason, now, delivery.code)
+                else:
+                    effects = session.receive(delivery, now)
+                if effects or session.next_deadline < self._alarms[session]:
+                    self._carry_out(session, effects)
             while agenda and agenda[0][0] <= now:
                 self._wake(*heapq.heappop(agenda))
 

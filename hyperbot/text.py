@@ -9,8 +9,15 @@ _GLUE = "\N{NO-BREAK SPACE}"
 
 
 def clock_face(seconds: float) -> str:
+    """Such as 0:12:04."""
     minutes, seconds = divmod(round(seconds), 60)
     return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def timestamp(seconds: float) -> str:
+    """Such as 0:12:03.600."""
+    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
+    return f"{minutes // 60}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
 def counted(number: int, noun: str) -> str:

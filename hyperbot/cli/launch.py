@@ -23,19 +23,12 @@ from hyperbot.driver import Chooser
 from hyperbot.errors import BotError, ConfigError, LoginError
 from hyperbot.fleet import Fleet, Member, SimulatedFleet
 from hyperbot.orders import goals_in
-from hyperbot.roster import (
-    ANSWER_MARGIN,
-    MAX_BOTS,
-    SHARED_KEYS,
-    Entry,
-    located,
-    numbered,
-    read_roster,
-)
+from hyperbot.roster import MAX_BOTS, SHARED_KEYS, Entry, located, numbered, read_roster
 from hyperscape.sim import SimServer
 from hyperscape.traces import TraceError
 from hyperscape.versions import PacketListError, PacketTable, read_table
 from machines import GoalError
+from states.settings import ANSWER_MARGIN
 
 TOKEN_VARIABLE = "HYPERSCAPE_AUTH_TOKEN"
 DEFAULT_CAP = 10

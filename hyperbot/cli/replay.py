@@ -60,11 +60,12 @@ def replay(
 
 def _narrate(journal: Path, chart: Chart[Mind]) -> Progress:
     from hsm.text import printable
-    from hyperbot.narration import Narrator, clock
+    from hyperbot.narration import Narrator
     from hyperbot.replay import Replay, verdict
+    from hyperbot.text import timestamp
 
     def tell(now: float, kind: str, text: str) -> None:
-        print(f"{clock(now - replayed.progress.origin)}  {kind:8}  {printable(text)}")
+        print(f"{timestamp(now - replayed.progress.origin)}  {kind:8}  {printable(text)}")
 
     replayed = Replay(journal, chart=chart, watchers=lambda: [Narrator(tell)])
     print(verdict(replayed.run()))
@@ -73,8 +74,9 @@ def _narrate(journal: Path, chart: Chart[Mind]) -> Progress:
 
 def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Progress:
     from hsm.text import printable
-    from hyperbot.narration import Witness, clock
     from hyperbot.replay import Replay, verdict
+    from hyperbot.text import timestamp
+    from hyperbot.witness import Witness
 
     witness = Witness()
     replay = Replay(journal, chart=chart, watchers=lambda: [witness])
@@ -83,9 +85,9 @@ def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Progress:
         print(verdict(replay.progress))
         return replay.progress
     if not is_within and moment > round(replay.progress.time, 3):
-        print(f"The journal ends at {clock(replay.progress.time)}.")
+        print(f"The journal ends at {timestamp(replay.progress.time)}.")
         moment = replay.progress.time
-    print(f"At {clock(moment)}")
+    print(f"At {timestamp(moment)}")
     print(*map(printable, witness.account(replay.progress.origin)), sep="\n")
     return replay.progress
 

@@ -13,13 +13,13 @@ from hyperbot.llm.breaker import Breaker
 from hyperbot.llm.endpoint import Endpoint
 from hyperbot.llm.failures import Failure
 from states.messages import Answer, Question
-from states.settings import Settings
+from states.settings import ANSWER_MARGIN, Settings
 
-DEADLINE = Settings().answer_timeout - 5
+DEADLINE = Settings().answer_timeout - ANSWER_MARGIN
 """Short of the agent's own, so that silence reaches the breaker before the call is withdrawn."""
 LONGEST_TEXT = 200
 
-log = logging.getLogger("hyperbot.llm")
+_log = logging.getLogger("hyperbot.llm")
 
 
 class ModelChooser:
@@ -58,7 +58,7 @@ class ModelChooser:
         problem, detail = failure.problem, self._safe(failure.detail)
         text = f"{problem}: {detail}" if detail else problem
         level = logging.INFO if problem in self._reported else logging.WARNING
-        log.log(level, "The rules choose instead of the model: %s", text)
+        _log.log(level, "The rules choose instead of the model: %s", text)
         self._reported.add(problem)
         self._latest_problem = problem
         return text

@@ -9,8 +9,8 @@ from starlette.routing import Route
 
 from hyperbot.bot import Bot
 from hyperbot.errors import BotError
-from hyperbot.journal import to_json
 from hyperbot.orders import goals_in, orders_for
+from hyperbot.records import to_json
 from hyperbot.scorecard import Scorecard
 from hyperbot.session import Session, Watcher
 from hyperbot.web.chronicle import Chronicle

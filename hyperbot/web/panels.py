@@ -9,12 +9,13 @@ from attrs import asdict, frozen
 from hsm import State, Step
 from hyperbot.bot import Bot
 from hyperbot.llm import prompt
-from hyperbot.narration import candidates, cause_of, tell_of
+from hyperbot.narration import cause_of, tell_of
 from hyperbot.scorecard import STALL, Scorecard
 from hyperbot.session import Session
 from hyperbot.status import Status
 from hyperbot.web.charts import key_of
 from hyperbot.web.chronicle import Chronicle, Note, latest
+from hyperbot.witness import candidates
 from hyperscape.facts import ITEMS, MAX_LEVEL, SKILLS, xp_for_level
 from hyperscape.view import WorldView
 from machines import short_path

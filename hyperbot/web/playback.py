@@ -29,8 +29,11 @@ class _Playhead:
         return self.scorecard, self.chronicle
 
     def run_to(self, inputs: int) -> None:
-        if self.replay.progress.inputs < inputs:
-            any(self.replay.progress.inputs == inputs for _ in self.replay)
+        progress = self.replay.progress
+        if progress.inputs < inputs:
+            for _ in self.replay:
+                if progress.inputs == inputs:
+                    return
 
     def copy(self) -> "_Playhead":
         """What never changes is shared, and the machine is rebuilt from its saved state."""

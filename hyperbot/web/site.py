@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from hyperbot.journal import to_json
+from hyperbot.records import to_json
 from hyperbot.web import server
 from hyperbot.web.access import Address, Gate, check_token, is_loopback
 from hyperbot.web.charts import Gallery
@@ -91,4 +91,4 @@ class Site(ABC):
 
 
 def json_response(data: object) -> Response:
-    return Response(to_json(data, hiding=()), media_type="application/json")
+    return Response(to_json(data), media_type="application/json")
