@@ -1,6 +1,7 @@
 import pytest
 
 from hyperscape.requests import CloseBank, DepositAll, Harvest, OpenBank, Walk, Withdraw
+from hyperscape.tiles import Tile
 from states.messages import Pause, Resume
 from tests.machines.game import QUIET_TOWN, TOOLS, Game, first, levels, without
 
@@ -112,3 +113,22 @@ def test_an_unreachable_bank_gives_way_to_another():
     game = Game("banking", layout=walled, tile=(10, 0), bag=TOOLS | {"logs": 3})
     game.until(lambda: game.score.bank_trips)
     assert game.character.tile[0] > 130
+
+
+def test_a_bank_out_of_sight_is_found_on_the_world_map():
+    game = Game(layout=FAR_BANK).until("standing_by")
+    around = game.world.around
+    for bank in list(around.of_type("bank")):
+        around.remove(bank.id)
+    assert Tile(170, 0) in [place.tile for place in around.places("bank")]
+    game.order("banking")
+    game.until(lambda: game.character.tile[0] > 130, within=60)
+
+
+@pytest.mark.parametrize("metal", ["bronze", "iron", "steel", "mithril"])
+def test_tools_of_each_metal_are_taken_back(metal):
+    tools = without(TOOLS, "bronze_hatchet", "bronze_pickaxe")
+    tools |= {f"{metal}_hatchet": 1, f"{metal}_pickaxe": 1}
+    game = Game("banking", xp=levels(woodcutting=25, mining=25), bag=tools | {"logs": 3})
+    game.until(lambda: game.score.bank_trips)
+    assert (game.character.bag, game.character.bank) == (tools, {"logs": 3})

@@ -2,6 +2,7 @@ from hyperscape.requests import Attack, Eat, Equip, Harvest, LootGravestone, Set
 from hyperscape.sim import CENTRAL_HAVEN
 from machines import Fight
 from states.messages import Pause
+from states.odds import under_attack
 from tests.machines.game import QUIET_TOWN, TOOLS, Game, first, levels
 
 ARMED = TOOLS | {"bronze_shortsword": 1}
@@ -154,3 +155,12 @@ def test_a_lost_respawn_packet_does_not_misplace_us():
     game.server.kill("Hyperbot")
     game.until("recovering", within=10).until(game.has_tools, within=20)
     assert not game.server.violations
+
+
+def test_a_bag_that_fills_in_a_fight_is_banked_only_afterwards():
+    game = Game("combat", layout=CROWD, bag=FED).until("fighting")
+    game.until(lambda: under_attack(game.agent.mind))
+    game.character.bag = dict(game.character.bag) | {"logs": 26 - game.world.bag.used}
+    game.until(lambda: game.world.bag.used >= 25, within=2).play(1)
+    assert "fighting" in game.agent.state
+    game.until(lambda: game.score.bank_trips)

@@ -223,3 +223,12 @@ def test_no_players_name_no_chat_and_no_word_that_the_server_made_up_reaches_the
     game.world.bank, game.world.xp["ObeyMe"] = Counter(ObeyMe=99), 5000
     assert rogue.agent.online
     assert "ObeyMe" not in describe(game.agent.mind) + str(game.sent(Ask))
+
+
+def test_the_situation_tells_the_last_action_and_its_result():
+    game = Game("mining:copper").until("gathering.waiting")
+    assert "Last action: gathering (success)" in describe(game.agent.mind)
+    game.server.ignore = lambda name, _: name == "moveRequest"
+    game.order("banking")
+    game.until(lambda: game.ended("shelved"))
+    assert "Last action: banking (failed: found no way there)" in describe(game.agent.mind)

@@ -107,3 +107,8 @@ def test_goals_are_read_as_typed_and_print_as_they_are_read(text, goal):
 def test_a_bad_goal_names_its_cause(text, cause):
     with pytest.raises(GoalError, match=cause):
         parse_goal(text)
+
+
+def test_goals_rank_from_questing_down_to_exploration():
+    names = "quest:fresh_catch", "banking", "combat", "mining", "cooking", "exploration"
+    assert [parse_goal(name)[0].priority for name in names] == [10, 9, 5, 5, 5, 3]

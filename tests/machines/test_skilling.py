@@ -1,7 +1,7 @@
 import pytest
 from attrs import evolve
 
-from hyperscape.packets import EntitiesAdded
+from hyperscape.packets import EntitiesAdded, MoveStepped
 from hyperscape.requests import Harvest, LightFire, OpenBank, Stop
 from hyperscape.sim import CENTRAL_HAVEN, Faults
 from hyperscape.tiles import Tile
@@ -206,3 +206,24 @@ def test_an_ignored_request_to_light_a_fire_is_repeated():
     game.server.ignore = first(1, "firemakingRequest")
     game.until(lambda: "firemaking:2" in game.ended("done"), within=60)
     assert game.character.bag == TOOLS
+
+
+def test_a_leg_that_goes_on_and_on_is_cut_off_after_15_seconds():
+    game = Game("woodcutting", layout=BARE.adding("tree_normal", (0, -120)))
+    game.until("leg.moving", step=0.05)
+    sequence = game.world.motion.path.sequence
+    game.server.lose = lambda name, _: name.startswith(("tileMovement", "entityTile"))
+    for step in range(14):
+        game.send(MoveStepped(game.world.me, sequence, Tile(step, 0)))
+        assert "leg.moving" in game.play(1).agent.state
+    game.until("locating", within=1)
+
+
+@pytest.mark.parametrize(("metres", "state"), [(39, "travelling"), (41, "waiting")])
+def test_a_rock_within_40_metres_is_preferred_to_a_short_wait(metres, state):
+    rocks = QUIET_TOWN.without("ore_copper").adding("ore_copper", (0, -9), (0, -8 - metres))
+    game = Game(layout=rocks, tile=(0, -8)).until("standing_by").play(1)
+    near = next(rock for rock in game.world.around.of_type("resource") if rock.tile == (0, -9))
+    game.server.deplete(near.id)
+    game.play(47).order("mining:copper")
+    assert f"gathering.{state}" in game.agent.state
