@@ -49,7 +49,9 @@ def log_in(me: Probe) -> Script:
     yield Wait(3 * _PATIENCE, named("snapshot"))
     me.send("characterCreate", name="Fidelity Probe")
     yield Wait(_PATIENCE, named("characterCreated"))
-    yield from exchange(me, "login", named("friendsListSync"), "enterWorld", characterId=me.id)
+    entered = named("friendsListSync")
+    if not (yield from exchange(me, "login", entered, "enterWorld", characterId=me.id)):
+        raise TimeoutError("the server did not let a character into its world")
     yield from exchange(me, "client ready", named("entityModified"), "clientReady")
 
 

@@ -55,6 +55,13 @@ def test_what_the_real_server_never_showed_is_not_counted_as_agreeing(simulated)
     assert result["rates"] == 1
 
 
+def test_a_login_that_is_not_answered_ends_the_comparison():
+    server = SimServer(seed=0)
+    server.ignore = lambda name, _: name == "enterWorld"
+    with pytest.raises(TimeoutError, match="did not let a character"):
+        simulate([banker], server)
+
+
 def test_the_killing_blow_is_among_the_swings_sampled():
     role = partial(fighter, seconds=200, style="accurate", goblin="default_goblin_1")
     (me,) = simulate([role], SimServer(seed=0))
