@@ -164,6 +164,8 @@ def _parse(line: str) -> Frame:
         raise ValueError("it is not JSON") from None
     if not isinstance(entry, dict):
         raise ValueError("it is not a JSON object")
+    if "journal" in entry:
+        raise ValueError("it begins a journal, which `hyperbot replay` reads")
     t, direction, digits = entry.get("t"), entry.get("dir"), entry.get("hex")
     if not isinstance(t, float) or not math.isfinite(t):
         raise ValueError('"t" must be a number of seconds')

@@ -28,6 +28,8 @@ class GoalError(ValueError):
 
 def parse_goal(text: str) -> tuple[Goal, ...]:
     """The goals that a name stands for: one, or four for `quests`."""
+    if "," in text:
+        raise GoalError(f"{text[:60]!r} holds a comma: give each goal by itself")
     name, *details = (part.strip() for part in text.lower().split(":"))
     _require(name, GOAL_NAMES, "goal")
     numbers = [part for part in details if part.isascii() and part.isdecimal()]
@@ -45,8 +47,10 @@ def parse_goal(text: str) -> tuple[Goal, ...]:
         return (Practise(_ACTIVITIES[name], level),)
     kind = words[0] if words else None
     if name == "quest":
-        _require(kind or "", QUESTS, "quest")
-        return (Quest(words[0]),)
+        if not kind:
+            raise GoalError(f"give 'quests' for all, or 'quest:' and one of {', '.join(QUESTS)}")
+        _require(kind, QUESTS, "quest")
+        return (Quest(kind),)
     if kind is not None:
         _require(kind, _KINDS[name], f"kind of {name}")
     return (Fight(kind, level) if name == "combat" else Gather(name, kind, level),)

@@ -39,7 +39,9 @@ def render_svg(diagram: Diagram) -> str:
     try:
         import pygraphviz
     except ImportError as error:
-        raise ImportError("SVG needs the svg extra: install 'hyperscape-hsm[svg]'") from error
+        raise ImportError(
+            "SVG needs the extra hyperscape-hsm[svg]: in the clone, run pip install '.[svg]'"
+        ) from error
     svg: str = pygraphviz.AGraph(string=render(diagram)).draw(format="svg", prog="dot").decode()
     return svg[svg.index("<svg") :]  # without the XML prologue, it can stand inside a page
 

@@ -110,7 +110,7 @@ def test_bad_input_is_one_line_of_error(arguments, cause):
 
 def test_svg_without_the_extra_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
-    assert "hyperscape-hsm[svg]" in error_of("door:chart", "--format", "svg")
+    assert "pip install '.[svg]'" in error_of("door:chart", "--format", "svg")
 
 
 def test_check_fails_until_update_and_again_once_a_file_is_stale():

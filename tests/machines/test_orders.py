@@ -100,7 +100,9 @@ def test_goals_are_read_as_typed_and_print_as_they_are_read(text, goal):
         ("", "choose from woodcutting"),
         ("woodcutting:tin", "unknown kind of woodcutting 'tin'"),
         ("mining:100", "from 2 to 99"),
-        ("quest", "unknown quest"),
+        ("quest", "give 'quests' for all"),
+        ("quest:fishing", "unknown quest"),
+        ("mining, fishing", "each goal by itself"),
         ("banking:3", "says more"),
     ],
 )

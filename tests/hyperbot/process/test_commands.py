@@ -129,6 +129,7 @@ def test_inspect_and_replay_read_what_a_run_wrote(cli, tmp_path):
     )
     assert "bronze_hatchet 1" in cli("inspect", trace).stdout
     assert cli("replay", journal).exit_code == 0
+    assert "`hyperbot replay` reads" in cli("inspect", journal).stderr
 
 
 @pytest.mark.parametrize("version", ["60a03f49", "39580d73"])
