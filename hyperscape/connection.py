@@ -1,6 +1,7 @@
 """One socket's conversation with the server, without the socket: frames in, frames out."""
 
 import math
+import re
 from collections import Counter
 from urllib.parse import parse_qsl, quote_plus, urlencode, urlsplit
 
@@ -22,6 +23,7 @@ FLOODED = "flooded frames"
 DROPPED = "dropped requests"
 
 _GUEST = "guest"  # any token that does not verify opens a new account
+_TELLING_LENGTH = 12  # characters that can only be the start of a token
 _CONNECTION_PACKETS = frozenset({Snapshot, ServerClock, EntryApproved, EntryRejected, LoginRefused})
 
 
@@ -71,10 +73,11 @@ class Connection:
         return parts._replace(query=urlencode(query)).geturl()
 
     def without_token(self, text: str) -> str:
-        """A server may quote the token, as it is or as the URL spelt it."""
-        if not self.token:
-            return text
-        return text.replace(self.token, "***").replace(quote_plus(self.token), "***")
+        """A server may quote the token, as it is or as the URL spelt it, whole or cut short."""
+        for spelling in (self.token, quote_plus(self.token)) if self.token else ():
+            beginning = re.escape(spelling[:_TELLING_LENGTH])
+            text = re.sub(rf"{beginning}\S*", "***", text.replace(spelling, "***"))
+        return text
 
     def request(self, request: Request, now: float) -> None:
         if isinstance(request, EnterWorld):

@@ -129,6 +129,11 @@ def test_a_ban_is_final_but_a_full_server_is_not():
     assert refusal == p.LoginRefused("the server sent this account away: banned: ***")
 
 
+def test_a_token_that_is_quoted_in_part_is_blanked_too():
+    connection = Connection(token="header.claims." + "s" * 400, epoch=0)
+    assert connection.without_token(f"bad: {connection.token[:290]}") == "bad: ***"
+
+
 def test_a_rejected_entry_does_not_quote_the_token():
     rejection = playing().receive(frame("enterWorldRejected", {"reason": f"{TOKEN} is in use"}), 0)
     assert rejection == p.EntryRejected("*** is in use")
