@@ -86,7 +86,7 @@ class Bot:
         Raises `LoginError` if the server is not there at first, or refuses the bot for good.
         """
         server = ServerUrl.parse(url)
-        with self.opened(server):
+        with self.opened(server), self.stopping:
             self._news.on_ready = lambda: task_status.started(self)
             await supervise(self, server, Clock())
         if self._news.on_ready is not None:  # it was stopped on the way in
@@ -130,6 +130,7 @@ class Bot:
             self._deliver(message)
         else:
             self._undelivered.append(message)
+            self._save_undelivered()
 
     # News
 
@@ -213,8 +214,21 @@ class Bot:
             self._deliver = None
 
     def save(self) -> None:
-        if self._keeper and self._has_played:
+        if self._undelivered:
+            self._save_undelivered()
+        elif self._keeper and self._has_played:
             self._keeper.save(self.session)
+
+    def _save_undelivered(self) -> None:
+        """Orders that wait for a session are stored as the goals that they will become."""
+        if self._keeper is None:
+            return
+        token = self.session.token or self._token
+        rehearsal = Session(self.settings, epoch=0, token=token, chart=self._chart)
+        opening = [self.session.agent.memory()] if self._has_played else self._opening
+        for message in (*opening, *self._undelivered):
+            rehearsal.handle(message, 0)
+        self._keeper.save(rehearsal)
 
     def _load(self, folder: Folder) -> Saved:
         is_guest, character = self._token is None, self.settings.character

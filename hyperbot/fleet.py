@@ -74,11 +74,12 @@ class Fleet:
             is_hopeless = len(self._refused) == len(self.bots)
             return not is_hopeless or any(bot.scorecard.logins for bot in self.bots)
 
-        if turn is None:
-            await member.bot.resumed.wait()
-            turn = self._take_turn()
-        await trio.sleep_until(clock.origin + turn)
-        await supervise(member.bot, member.server, clock, retry_refusal=retry_refusal)
+        with member.bot.stopping:
+            if turn is None:
+                await member.bot.resumed.wait()
+                turn = self._take_turn()
+            await trio.sleep_until(clock.origin + turn)
+            await supervise(member.bot, member.server, clock, retry_refusal=retry_refusal)
 
     def _take_turn(self) -> float:
         turn = max(self.now, self._next_login)
@@ -106,6 +107,8 @@ class SimulatedFleet:
         self._folder = Folder(state_dir / "simulator") if state_dir else None
         self._new_server = partial(SimServer, seed=seed, faults=faults)
         self._simulation: Simulation | None = None
+        self._lives: dict[Bot, ExitStack] = {}
+        """Closing one takes its bot out of the world, and saves it."""
 
     @property
     def now(self) -> float:
@@ -124,13 +127,16 @@ class SimulatedFleet:
                 server = self._folder.read("accounts.json", lambda a: self._new_server(accounts=a))
             self._simulation = simulation = Simulation(server or self._new_server())
             for bot in self.bots:
-                stack.enter_context(bot.opened(_SIMULATOR))
+                self._lives[bot] = stack.enter_context(ExitStack())
+                self._lives[bot].enter_context(bot.opened(_SIMULATOR))
             stack.callback(self._save_accounts, simulation)
             for place, bot in enumerate(self.bots):
                 await self._run(simulation, min(duration, place * STAGGER))
-                session = bot.new_session(epoch=simulation.server.epoch, now=simulation.now)
-                simulation.add(session)
-                stack.enter_context(bot.hosted(partial(simulation.send, session), autosave=False))
+                if life := self._lives.get(bot):
+                    session = bot.new_session(epoch=simulation.server.epoch, now=simulation.now)
+                    simulation.add(session)
+                    send = partial(simulation.send, session)
+                    life.enter_context(bot.hosted(send, autosave=False))
             await self._run(simulation, duration)
 
     async def _run(self, simulation: Simulation, until: float) -> None:
@@ -138,16 +144,20 @@ class SimulatedFleet:
         stride = min(max(0.5, 30 / len(self.bots)), self._speed / 20)
         origin = trio.current_time() - simulation.now / self._speed
         next_save = trio.current_time() + SAVE_INTERVAL
-        while simulation.now < until:
+        while simulation.now < until and self._lives:
             simulation.run(min(until, simulation.now + stride))
             await self._answer_questions(simulation)
             await trio.sleep_until(origin + simulation.now / self._speed)
-            for bot in self.bots:
+            for bot in list(self._lives):
                 if bot.scorecard.gave_up:
                     raise LoginError(bot.scorecard.gave_up)
+                if bot.stopping.cancel_called:
+                    simulation.remove(bot.session)
+                    self._save_accounts(simulation)
+                    self._lives.pop(bot).close()
             if self._folder and trio.current_time() >= next_save:
                 self._save_accounts(simulation)  # first, so that no stored token is unknown
-                for bot in self.bots:
+                for bot in self._lives:
                     bot.save()
                 next_save = trio.current_time() + SAVE_INTERVAL
 

@@ -34,7 +34,7 @@ class Simulation:
 
     def remove(self, session: Session) -> None:
         self._hang_up(session)
-        del self._alarms[session]
+        self._alarms.pop(session, None)
 
     def send(self, session: Session, message: object) -> None:
         """Give an order now."""

@@ -33,20 +33,19 @@ async def supervise(
     *,
     retry_refusal: Callable[[], bool] = lambda: False,
 ) -> None:
-    """Play until the bot is stopped. A refusal raises `LoginError`, unless it is to be retried."""
+    """Play until cancelled. A refusal raises `LoginError`, unless it is to be retried."""
     dice, longest = Random(bot.name), FIRST_PAUSE
-    with bot.stopping:
-        while True:
-            began = clock.now()
-            problem = await _play_session(bot, server, clock)
-            if bot.scorecard.gave_up and not retry_refusal():
-                raise LoginError(bot.scorecard.gave_up)
-            if clock.now() - began >= STEADY:
-                longest = FIRST_PAUSE
-            pause, longest = dice.uniform(longest / 2, longest), min(LONGEST_PAUSE, 2 * longest)
-            bot.scorecard.note_restart(clock.now())
-            bot.session.report(Trouble(f"restarting in {pause:.0f} s: {problem}"))
-            await trio.sleep(pause)
+    while True:
+        began = clock.now()
+        problem = await _play_session(bot, server, clock)
+        if bot.scorecard.gave_up and not retry_refusal():
+            raise LoginError(bot.scorecard.gave_up)
+        if clock.now() - began >= STEADY:
+            longest = FIRST_PAUSE
+        pause, longest = dice.uniform(longest / 2, longest), min(LONGEST_PAUSE, 2 * longest)
+        bot.scorecard.note_restart(clock.now())
+        bot.session.report(Trouble(f"restarting in {pause:.0f} s: {problem}"))
+        await trio.sleep(pause)
 
 
 async def _play_session(bot: "Bot", server: ServerUrl, clock: Clock) -> str:

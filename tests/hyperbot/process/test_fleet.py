@@ -7,7 +7,7 @@ import trio
 
 from hyperbot import Bot, LoginError, Outcome, Session, Settings, Watcher, supervisor
 from hyperbot.config import ServerUrl
-from hyperbot.fleet import Fleet, Member
+from hyperbot.fleet import Fleet, Member, SimulatedFleet
 from hyperscape.events import Died, GatherRolled, Stepped
 from hyperscape.packets import EntryApproved
 from machines import Explore, Gather
@@ -157,6 +157,34 @@ async def test_a_held_bot_connects_only_once_it_is_resumed(clock, world, nursery
     bots[1].resume()
     await trio.sleep(10)
     assert [bot.status.online for bot in bots] == [False, True]
+
+
+async def test_a_held_bot_can_be_stopped_and_keeps_the_orders_that_it_was_given(
+    clock, world, nursery, tmp_path
+):
+    held = Bot("Ada", goals=["mining:5"], state_dir=tmp_path)
+    async with trio.open_nursery() as first_run:
+        first_run.start_soon(fleet_of(world.url, held, held=True).play)
+        await trio.sleep(1)
+        held.order("fishing:3", queue=True)
+        held.stop()
+    again = await nursery.start(Bot("Ada", state_dir=tmp_path).play, world.url)
+    agenda = again.session.agent.mind.agenda
+    assert [str(p.goal) for p in (agenda.stack[0], *agenda.queue)] == ["mining:5", "fishing:3"]
+
+
+async def test_simulated_bots_stop_one_by_one_and_then_play_returns():
+    bots = Bot("Ada"), Bot("Ben")
+    fleet = SimulatedFleet(bots)
+    async with trio.open_nursery() as nursery:
+        nursery.start_soon(fleet.play, 3600)
+        for bot in bots:
+            await bot.order("woodcutting:2").outcome()
+            bot.stop()
+            async for _ in bot.reports():  # it ends when the bot has stopped
+                pass
+            assert not bot.status.online
+    assert fleet.now < 1800
 
 
 async def test_a_fleet_that_nobody_answers_gives_up(closed_port, clock):
