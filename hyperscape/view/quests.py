@@ -4,6 +4,7 @@ from attrs import Factory, define
 
 from hyperscape import events, packets
 from hyperscape.packets import Packet, Stage
+from hyperscape.view.bounded import merge
 
 NOT_STARTED = "not_started"
 IN_PROGRESS = "in_progress"
@@ -50,7 +51,7 @@ class QuestLog(dict[str, QuestRecord]):
             case packets.QuestStarted():
                 self._record(packet.quest).status = IN_PROGRESS
             case packets.QuestProgressed():
-                self._record(packet.quest).counters.update(packet.progress)
+                merge(self._record(packet.quest).counters, packet.progress)
             case packets.QuestCompleted():
                 self._record(packet.quest).status = COMPLETED
             case _:
@@ -58,4 +59,6 @@ class QuestLog(dict[str, QuestRecord]):
         return (events.QuestsUpdated(),)
 
     def _record(self, quest: str) -> QuestRecord:
-        return self.setdefault(quest, QuestRecord())
+        record = self.get(quest) or QuestRecord()
+        merge(self, {quest: record})
+        return record

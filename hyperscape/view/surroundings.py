@@ -9,6 +9,7 @@ from attrs import evolve
 from hyperscape.facts import RESOURCES, TICK, Resource, source_of
 from hyperscape.packets import Entity, Place
 from hyperscape.tiles import Tile
+from hyperscape.view.bounded import merge
 
 MAX_ENTITIES = 20_000
 """Sightings beyond this push out the oldest. A busy server shows a few hundred."""
@@ -64,6 +65,8 @@ class Surroundings:
     def remove(self, entity_id: str) -> None:
         if entity := self._entities.pop(entity_id, None):
             del self._by_type[entity.type][entity_id]
+            if not self._by_type[entity.type]:
+                del self._by_type[entity.type]
             self._depletions.pop(entity_id, None)
 
     def forget_entities(self) -> None:
@@ -98,7 +101,7 @@ class Surroundings:
             return False
         # Versions differ (a rock takes 80 ticks or 4), so believe what we timed.
         if depletion.witnessed:
-            self._respawn_seconds[entity.kind] = now - depletion.time
+            merge(self._respawn_seconds, {entity.kind: now - depletion.time})
         return True
 
     def respawn_seconds(self, thing: Entity | Place) -> float:

@@ -11,6 +11,7 @@ from hyperscape.facts import level_for_xp
 from hyperscape.packets import Character, Entity, Meaning, Packet
 from hyperscape.tiles import Tile
 from hyperscape.view.bag import Bag, totals
+from hyperscape.view.bounded import merge
 from hyperscape.view.motion import Motion
 from hyperscape.view.quests import QuestLog
 from hyperscape.view.surroundings import Surroundings
@@ -177,7 +178,7 @@ class WorldView:
             for skill, total in xp.items()
             if total > self.xp.get(skill, total)
         ]
-        self.xp.update(xp)
+        merge(self.xp, xp)
         return gains if self._entered else ()
 
     def _report_health(self, packet: packets.HealthReported, now: float) -> Events:

@@ -6,7 +6,7 @@ from hyperscape.packets import Entity, MoveEnded, MoveStarted, MoveStepped, Stac
 from hyperscape.requests import CloseBank, DepositAll, Equip, OpenBank
 from hyperscape.tiles import Tile
 from hyperscape.traces import trace_packets
-from hyperscape.view import WorldView, resource_facts, surroundings
+from hyperscape.view import WorldView, bounded, resource_facts, surroundings
 
 HERE, NEAR, THERE = Tile(0, 0), Tile(4, 0), Tile(8, 0)
 ROCK = Entity("rock", "resource", NEAR, "ore_copper", "mining")
@@ -120,6 +120,15 @@ def test_the_oldest_sightings_give_way_at_the_limit(world, monkeypatch):
     monkeypatch.setattr(surroundings, "MAX_ENTITIES", 3)
     feed(world, packets.EntitiesAdded(tuple(Entity(str(n), "item", HERE) for n in range(5))))
     assert [item.id for item in world.around.of_type("item")] == ["2", "3", "4"]
+
+
+def test_invented_names_stop_being_kept_at_the_limit(world, monkeypatch):
+    monkeypatch.setattr(bounded, "MAX_NAMES", 2)
+    for n, name in enumerate("abcda"):
+        feed(world, packets.SkillsListed({name: n}), packets.QuestStarted(name))
+        feed(world, packets.QuestProgressed("a", "stage", {name: n}))
+    assert world.xp == world.quests["a"].counters == {"a": 4, "b": 1}
+    assert list(world.quests) == ["a", "b"]
 
 
 def test_a_recorded_fight_reads_as_a_kill_a_death_and_a_grave(shared):
