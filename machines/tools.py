@@ -60,10 +60,12 @@ def upgrade(mind: Mind, skill: str, *, earning_seconds: float = 0.0) -> Purchase
     held = carried_tool(world, resources[0].tool)
     if held is None:
         return None
+    better = (t for t in TOOLS.values() if t.kind == held.kind and t.tier > held.tier)
+    if not (on_sale := [tool for tool in better if _is_on_sale(world, tool)]):
+        return None
     budget = wealth(world) + (earning_seconds * best_earner(mind)[1] if earning_seconds else 0)
-    better = [t for t in TOOLS.values() if t.kind == held.kind and t.tier > held.tier]
-    for tool in reversed(better):
-        if ITEMS[tool.id].value > budget or not _is_on_sale(world, tool):
+    for tool in reversed(on_sale):
+        if ITEMS[tool.id].value > budget:
             continue
         if _pays(mind, resources, held, tool) and not mind.is_benched(Purchase(tool.id).topic):
             return Purchase(tool.id)

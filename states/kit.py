@@ -16,6 +16,10 @@ MOST_LAMPS = 4
 TOOL_KINDS: tuple[ToolKind, ...] = get_args(ToolKind)
 
 _SKILL_OF = {"hatchet": "woodcutting", "pickaxe": "mining"}
+_BEST_FIRST = {
+    kind: sorted((tool for tool in TOOLS.values() if tool.kind == kind), key=lambda t: -t.tier)
+    for kind in TOOL_KINDS
+}
 
 
 def can_use(world: WorldView, tool: Tool) -> bool:
@@ -23,9 +27,11 @@ def can_use(world: WorldView, tool: Tool) -> bool:
 
 
 def best_tool(world: WorldView, kind: ToolKind, among: Iterable[str]) -> Tool | None:
-    tools = (TOOLS[item] for item in among if item in TOOLS)
-    usable = (tool for tool in tools if tool.kind == kind and can_use(world, tool))
-    return max(usable, key=lambda tool: tool.tier, default=None)
+    items = set(among)
+    for tool in _BEST_FIRST[kind]:
+        if tool.id in items and can_use(world, tool):
+            return tool
+    return None
 
 
 def carried_tool(world: WorldView, kind: ToolKind) -> Tool | None:

@@ -29,11 +29,10 @@ def can_gather(world: WorldView, resource: Resource) -> bool:
 
 def work_seconds(world: WorldView, resource: Resource, tool: Tool | None = None) -> float:
     """The mean time for one item while standing at the resource."""
-    tool = tool or carried_tool(world, resource.tool)
-    if tool is None or world.level(resource.skill) < resource.level:
+    level = world.level(resource.skill)
+    if level < resource.level or (tool := tool or carried_tool(world, resource.tool)) is None:
         return math.inf
-    chance = gather_chance(resource, world.level(resource.skill), tool)
-    return roll_ticks(resource, tool) * TICK / chance
+    return roll_ticks(resource, tool) * TICK / gather_chance(resource, level, tool)
 
 
 def items_per_visit(resource: Resource, work: float, rivals: int = 0) -> float:

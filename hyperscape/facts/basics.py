@@ -41,4 +41,4 @@ def xp_for_level(level: int) -> int:
 
 
 def level_for_xp(xp: float) -> int:
-    return max(1, bisect_right(_THRESHOLDS, xp))
+    return bisect_right(_THRESHOLDS, xp, lo=1)
