@@ -11,7 +11,7 @@ from typing import Any
 
 from benchmarks.peers import install_python, installed
 
-PYTHON_PEERS = ("python-statemachine==3.2.2", "sismic==1.6.14")
+PYTHON_PEERS = ("python-statemachine==3.2.2", "sismic==1.7.0")
 XSTATE = "xstate@5.33.5"
 
 

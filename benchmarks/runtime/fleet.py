@@ -27,7 +27,7 @@ from benchmarks.runtime.processes import HYPERBOT, beside
 from benchmarks.runtime.worlds import ALONE, TWIN, Worlds
 from hyperbot.sockets import SOCKET_OPTIONS
 
-PSUTIL = "psutil==7.0.0"
+PSUTIL = "psutil==7.2.2"
 WINDOWS = 5
 LOGIN_LIMIT = 300
 

@@ -36,7 +36,8 @@ def diagnose(endpoint: Endpoint, error: BaseException, reply: object) -> Failure
         match cause:
             case OversizedReplyError():
                 return Failure(f"{endpoint.host} sent more than {LARGEST_REPLY >> 20} MiB")
-            case object(response=httpx2.Response() as response, body=body):  # either SDK's
+            # Either SDK's. OpenAI's also raises one for a success that it cannot parse.
+            case object(response=httpx2.Response(is_success=False) as response, body=body):
                 return http_failure(endpoint, response.status_code, response.headers, body)
             case httpx2.TransportError():
                 return Failure(f"the connection to {endpoint.host} failed", str(cause))
