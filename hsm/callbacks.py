@@ -1,20 +1,14 @@
 """Guards and actions: the user's functions, with their names and their arity."""
 
-from __future__ import annotations
-
 import inspect
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
 if TYPE_CHECKING:
     from hsm.states import State
-
-C = TypeVar("C")
-E = TypeVar("E")
-T = TypeVar("T")
 
 
 @attrs.frozen
@@ -81,16 +75,16 @@ def tagged(tag: str) -> InConfiguration:
     return InConfiguration(tag)
 
 
-Several: TypeAlias = T | tuple[T, ...]
-Action: TypeAlias = Callable[[C], object]
-Guard: TypeAlias = Callable[[C], bool] | InConfiguration
-Actions: TypeAlias = Several[Action[C]] | None
-Guards: TypeAlias = Several[Guard[C]] | None
-EventActions: TypeAlias = Several[Action[C] | Callable[[C, E], object]] | None
-EventGuards: TypeAlias = Several[Guard[C] | Callable[[C, E], bool]] | None
+type Several[T] = T | tuple[T, ...]
+type Action[C] = Callable[[C], object]
+type Guard[C] = Callable[[C], bool] | InConfiguration
+type Actions[C] = Several[Action[C]] | None
+type Guards[C] = Several[Guard[C]] | None
+type EventActions[C, E] = Several[Action[C] | Callable[[C, E], object]] | None
+type EventGuards[C, E] = Several[Guard[C] | Callable[[C, E], bool]] | None
 
 
-def several(value: T | tuple[T, ...] | None) -> tuple[T, ...]:
+def several[T](value: T | tuple[T, ...] | None) -> tuple[T, ...]:
     """Reads an argument that may be nothing, one thing or a plain tuple of things."""
     if value is None:
         return ()

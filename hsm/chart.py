@@ -1,22 +1,20 @@
 """A chart: a tree of states, validated, frozen and ready to be shared by many machines."""
 
-from __future__ import annotations
-
 import difflib
 from collections.abc import Iterable
 from itertools import combinations
-from typing import Generic
 
-from hsm.callbacks import C, InConfiguration
+from hsm.callbacks import InConfiguration
 from hsm.errors import Location
 from hsm.planner import Planner
 from hsm.states import Final, History, Parallel, State
 from hsm.transition import Done, Transition
+lazy from hsm.diagram import for_notebook  # which imports this module
 
 MAX_DEPTH = 64
 
 
-class Chart(Generic[C]):
+class Chart[C]:
     """Builds the chart under `root`, or raises ChartError.
 
     `max_plans` bounds the table of plans that its machines share. A full table starts afresh.
@@ -46,15 +44,13 @@ class Chart(Generic[C]):
         return self._by_path[path]
 
     def _repr_mimebundle_(self, **_: object) -> dict[str, str]:
-        from hsm.diagram import for_notebook  # which imports this module
-
         return for_notebook(self)
 
     def __repr__(self) -> str:
         return f"<Chart {self.root.name}: {len(self.states)} states>"
 
 
-def _default_start(state: State[C]) -> tuple[State[C], ...]:
+def _default_start[C](state: State[C]) -> tuple[State[C], ...]:
     if not isinstance(state, History):
         return () if isinstance(state, Parallel) else state.children[:1]
     parent = state.parent
@@ -65,7 +61,7 @@ def _default_start(state: State[C]) -> tuple[State[C], ...]:
     return parent.children[:1] if starts_in_history else parent.initial_targets
 
 
-def _validate(state: State[C], root: State[C]) -> None:
+def _validate[C](state: State[C], root: State[C]) -> None:
     if sum(1 for _ in state.lineage()) > MAX_DEPTH:
         raise state.error(f"states nest at most {MAX_DEPTH} deep")
     named: dict[str, State[C]] = {}
@@ -90,7 +86,7 @@ def _validate(state: State[C], root: State[C]) -> None:
         _validate_transition(transition, root)
 
 
-def _validate_transition(transition: Transition[C], root: State[C]) -> None:
+def _validate_transition[C](transition: Transition[C], root: State[C]) -> None:
     state, line, trigger = transition.source, transition.declared, transition.trigger
     watched = [
         c.guard.subject for c in transition.conditions if isinstance(c.guard, InConfiguration)
@@ -109,13 +105,13 @@ def _validate_transition(transition: Transition[C], root: State[C]) -> None:
             raise state.error("on_done needs a final child, or one in every region", line)
 
 
-def _can_finish(state: State[C]) -> bool:
+def _can_finish[C](state: State[C]) -> bool:
     if isinstance(state, Parallel):
         return bool(state.children) and all(map(_can_finish, state.children))
     return any(isinstance(child, Final) for child in state.children)
 
 
-def _require_compatible(state: State[C], targets: Iterable[State[C]], line: Location) -> None:
+def _require_compatible[C](state: State[C], targets: Iterable[State[C]], line: Location) -> None:
     """Several targets must lie in different regions of a parallel state."""
     for pair in combinations(targets, 2):
         # A history may stand for anything inside its parent.

@@ -1,9 +1,7 @@
 """Which states and transitions some machines have been through."""
 
 from collections.abc import Iterable
-from typing import Generic
 
-from hsm.callbacks import C
 from hsm.chart import Chart
 from hsm.plan import Step
 from hsm.states import State
@@ -11,7 +9,7 @@ from hsm.text import printable
 from hsm.transition import Transition
 
 
-class Coverage(Generic[C]):
+class Coverage[C]:
     """An observer. Give the same one to every machine of a test run.
 
     It reports on the whole chart, or on some `states` and the transitions that leave them.

@@ -4,18 +4,15 @@ It answers two questions: which transitions an event tries on its way up from a 
 move exits and enters. Its callbacks only take notes, and no user code runs inside it.
 """
 
-from __future__ import annotations
-
 import logging
 import threading
 from collections.abc import Sequence
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, Generic
+from typing import Any
 
 from transitions.extensions.nesting import HierarchicalMachine, NestedState
 
-from hsm.callbacks import C
 from hsm.states import Parallel, State, in_document_order
 from hsm.transition import Transition
 
@@ -40,7 +37,7 @@ class _Library(HierarchicalMachine):
     state_cls = _Node
 
 
-class Hierarchy(Generic[C]):
+class Hierarchy[C]:
     def __init__(self, root: State[C]) -> None:
         self._lock = threading.Lock()  # the scratch model serves one question at a time
         self._model = SimpleNamespace()
@@ -123,5 +120,5 @@ class Hierarchy(Generic[C]):
         return False  # so the library goes on to the next candidate
 
 
-def _name(state: State[C]) -> str:
+def _name[C](state: State[C]) -> str:
     return f"s{state.document_order}"  # real names are any text, separators included

@@ -1,14 +1,12 @@
 """A running instance of a chart. It does no I/O and reads no clock."""
 
-from __future__ import annotations
-
 import math
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import Any, Generic, Self, TypeAlias
+from typing import Any, Self
 
-from hsm.callbacks import C, Callback
+from hsm.callbacks import Callback
 from hsm.chart import Chart
 from hsm.errors import LoopError
 from hsm.plan import UNPLANNED, Fork, Plan, Question, Step, Unplanned
@@ -19,11 +17,11 @@ from hsm.transition import Stimulus, Timer
 MAX_MICROSTEPS = 1_000
 """How many microsteps one event may cause, and how many timers may fire without time passing."""
 
-Observer: TypeAlias = Callable[[Step[C], object], object]
+type Observer[C] = Callable[[Step[C], object], object]
 """Called after each microstep with its event: a Timer, a Done, or None if it was eventless."""
 
 
-class Machine(Generic[C]):
+class Machine[C]:
     """Enters the initial configuration of `chart`, at time `now`.
 
     An exception from an action does not stop the machine: it runs to completion as if the action
@@ -250,7 +248,7 @@ class Machine(Generic[C]):
             self._error.add_note(note)
 
 
-def _loop_error(steps: list[Step[C]]) -> LoopError:
+def _loop_error[C](steps: list[Step[C]]) -> LoopError:
     later = steps[len(steps) // 2 :]  # leaves out the way into the loop
     transitions = dict.fromkeys(t for step in later for t in step.transitions)
     loop = "".join(f"\n  {transition}  ({transition.declared})" for transition in transitions)

@@ -1,23 +1,21 @@
 """Plans: what a machine looks up, in place of working out, when something happens."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Any, Final, Generic, TypeAlias
+from typing import Any, Final
 
 import attrs
 
-from hsm.callbacks import C, Callback, InConfiguration
+from hsm.callbacks import Callback, InConfiguration
 from hsm.states import History, State
 from hsm.transition import Stimulus, Timer, Transition
 
-Question: TypeAlias = Callback | History[Any]
+type Question = Callback | History[Any]
 """What only a running machine knows: a guard's answer, or what a history remembers."""
 
 
 @attrs.define(eq=False)
-class Configuration(Generic[C]):
+class Configuration[C]:
     """A set of active states, shared by all the machines that are in it."""
 
     active: tuple[State[C], ...]
@@ -30,7 +28,7 @@ class Configuration(Generic[C]):
 
 
 @attrs.frozen
-class Answer(Generic[C]):
+class Answer[C]:
     """What a guard said when it was asked for a transition."""
 
     transition: Transition[C]
@@ -39,7 +37,7 @@ class Answer(Generic[C]):
 
 
 @attrs.frozen(eq=False, repr=False)
-class Step(Generic[C]):
+class Step[C]:
     """One microstep. It is planned once, and every machine that takes it shares it."""
 
     configuration: Configuration[C]
@@ -79,7 +77,7 @@ class Step(Generic[C]):
 
 
 @attrs.define(eq=False)
-class Fork(Generic[C]):
+class Fork[C]:
     """A question in a decision tree. A branch is planned when its answer is first given."""
 
     question: Question
@@ -103,5 +101,5 @@ class Unplanned(Enum):
 UNPLANNED: Final = Unplanned.UNPLANNED
 
 
-Plan: TypeAlias = Step[C] | Fork[C] | None
+type Plan[C] = Step[C] | Fork[C] | None
 """None means that nothing happens."""

@@ -6,28 +6,24 @@ that comes to a missing branch calls `Planner.extend`, which works the microstep
 on. Methods carry the names that they have in the standard's Appendix D.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias
+from typing import Any
 
-from hsm.callbacks import C, InConfiguration
+from hsm.callbacks import InConfiguration
 from hsm.plan import Answer, Configuration, Fork, Plan, Question, Step
 from hsm.states import Final, History, Parallel, State, in_document_order
 from hsm.transition import Done, Stimulus, Timer, Transition
+lazy from hsm.hierarchy import Hierarchy  # drawing a chart should not pay for `transitions`
 
-if TYPE_CHECKING:
-    from hsm.hierarchy import Hierarchy
-
-States: TypeAlias = tuple[State[C], ...]
-Transitions: TypeAlias = tuple[Transition[C], ...]
-Domain: TypeAlias = State[C] | None
+type States[C] = tuple[State[C], ...]
+type Transitions[C] = tuple[Transition[C], ...]
+type Domain[C] = State[C] | None
 """The state whose active descendants a transition exits. None lies above the root."""
-Ask: TypeAlias = Callable[[Question], Any]
+type Ask = Callable[[Question], Any]
 
 
-class Planner(Generic[C]):
+class Planner[C]:
     def __init__(self, root: State[C], max_plans: int) -> None:
         self._root = root
         self._max_plans = max_plans
@@ -50,8 +46,6 @@ class Planner(Generic[C]):
 
     @cached_property
     def _hierarchy(self) -> Hierarchy[C]:
-        from hsm.hierarchy import Hierarchy  # drawing a chart should not pay for this import
-
         return Hierarchy(self._root)
 
     @cached_property
@@ -244,7 +238,7 @@ class Planner(Generic[C]):
                 return entered
 
 
-def effective_targets(targets: Iterable[State[C]], recall: Ask) -> States[C]:
+def effective_targets[C](targets: Iterable[State[C]], recall: Ask) -> States[C]:
     """The targets, with each history replaced by what it remembers or by its default."""
     found: list[State[C]] = []
     for target in targets:
@@ -255,7 +249,7 @@ def effective_targets(targets: Iterable[State[C]], recall: Ask) -> States[C]:
     return tuple(found)
 
 
-def transition_domain(transition: Transition[C], recall: Ask) -> Domain[C]:
+def transition_domain[C](transition: Transition[C], recall: Ask) -> Domain[C]:
     source, targets = transition.source, effective_targets(transition.targets, recall)
     for state in source.lineage():
         eligible = not isinstance(state, Parallel) and (transition.internal or state is not source)
@@ -264,7 +258,7 @@ def transition_domain(transition: Transition[C], recall: Ask) -> Domain[C]:
     return None
 
 
-def _remove_conflicting_transitions(enabled: list[Transition[C]], recall: Ask) -> Transitions[C]:
+def _remove_conflicting_transitions[C](enabled: list[Transition[C]], recall: Ask) -> Transitions[C]:
     if len(enabled) < 2:
         return tuple(enabled)
     domains = {t: transition_domain(t, recall) for t in enabled if t.targets}
@@ -284,7 +278,7 @@ def _remove_conflicting_transitions(enabled: list[Transition[C]], recall: Ask) -
     return tuple(filtered)
 
 
-def _history_value(history: History[C], before: Configuration[C]) -> States[C]:
+def _history_value[C](history: History[C], before: Configuration[C]) -> States[C]:
     parent = history.parent
     assert parent is not None
     if history.deep:
@@ -292,13 +286,13 @@ def _history_value(history: History[C], before: Configuration[C]) -> States[C]:
     return tuple(state for state in before.active if state.parent is parent)
 
 
-def _is_in_final_state(state: State[C], active: States[C] | list[State[C]]) -> bool:
+def _is_in_final_state[C](state: State[C], active: States[C] | list[State[C]]) -> bool:
     if isinstance(state, Parallel) and state.children:
         return all(_is_in_final_state(region, active) for region in state.children)
     return any(isinstance(child, Final) and child in active for child in state.children)
 
 
-def _done_events(final: State[C], active: list[State[C]]) -> Iterator[Done]:
+def _done_events[C](final: State[C], active: list[State[C]]) -> Iterator[Done]:
     for state in final.parent.lineage() if final.parent else ():
         if state is final.parent:
             yield Done(state, final)
@@ -308,7 +302,7 @@ def _done_events(final: State[C], active: list[State[C]]) -> Iterator[Done]:
             return
 
 
-def _restarted(states: Iterable[State[C]], stimulus: Stimulus) -> list[Timer]:
+def _restarted[C](states: Iterable[State[C]], stimulus: Stimulus) -> list[Timer]:
     kind = Done if isinstance(stimulus, Done) else stimulus
     if not isinstance(kind, type):
         return []

@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, Generic
+from typing import Any
 
 import attrs
 
-from hsm.callbacks import C
 from hsm.chart import Chart
 from hsm.errors import RestoreError
 from hsm.states import History, Parallel, State, in_document_order
@@ -16,14 +15,14 @@ VERSION = 1
 
 
 @attrs.frozen
-class Snapshot(Generic[C]):
+class Snapshot[C]:
     now: float
     active: tuple[State[C], ...]
     history: dict[History[C], tuple[State[C], ...]]
     timers: dict[Timer, float]
 
 
-def dump(snapshot: Snapshot[C]) -> dict[str, Any]:
+def dump[C](snapshot: Snapshot[C]) -> dict[str, Any]:
     return {
         "version": VERSION,
         "now": snapshot.now,
@@ -37,7 +36,7 @@ def dump(snapshot: Snapshot[C]) -> dict[str, Any]:
     }
 
 
-def load(chart: Chart[C], data: Mapping[str, Any]) -> Snapshot[C]:
+def load[C](chart: Chart[C], data: Mapping[str, Any]) -> Snapshot[C]:
     try:
         if data["version"] != VERSION:
             raise ValueError(f"the version is {data['version']!r}, not {VERSION}")
@@ -60,7 +59,7 @@ def _time(value: float) -> float:
     return value
 
 
-def _memory(
+def _memory[C](
     chart: Chart[C], path: str, paths: list[str]
 ) -> tuple[History[C], tuple[State[C], ...]]:
     history, states = chart.find(path), tuple(map(chart.find, paths))
@@ -74,7 +73,7 @@ def _memory(
     return history, states
 
 
-def _whole_configuration(top: State[C], leaves: Iterable[State[C]]) -> tuple[State[C], ...]:
+def _whole_configuration[C](top: State[C], leaves: Iterable[State[C]]) -> tuple[State[C], ...]:
     """The states from `top` down to `leaves`, provided that they can be active together."""
     active = {top}
     for leaf in leaves:
@@ -87,6 +86,6 @@ def _whole_configuration(top: State[C], leaves: Iterable[State[C]]) -> tuple[Sta
     return tuple(sorted(active, key=in_document_order))
 
 
-def _fills(state: State[C], active: set[State[C]]) -> bool:
+def _fills[C](state: State[C], active: set[State[C]]) -> bool:
     needed = state.children if isinstance(state, Parallel) else state.children[:1]
     return len(active.intersection(state.children)) == len(needed)

@@ -1,16 +1,12 @@
 """States, and the sentences that declare a chart."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
-from typing import Any, Generic, TypedDict, TypeVar, Unpack, overload
+from typing import Any, TypedDict, Unpack, overload
 
 from hsm.callbacks import (
     Actions,
-    C,
     Callback,
-    E,
     EventActions,
     EventGuards,
     Guards,
@@ -21,14 +17,10 @@ from hsm.callbacks import (
 from hsm.errors import ChartError, Location, declaring_line
 from hsm.transition import Condition, Done, Timer, Transition, Trigger
 
-F = TypeVar("F")
-G = TypeVar("G")
-S = TypeVar("S", bound="State[Any]")
-
 in_document_order = attrgetter("document_order")
 
 
-class StateOptions(TypedDict, Generic[C], total=False):
+class StateOptions[C](TypedDict, total=False):
     """The keyword arguments of `State`, for builders and subclasses to pass on."""
 
     enter: Actions[C]
@@ -39,7 +31,7 @@ class StateOptions(TypedDict, Generic[C], total=False):
     fold: bool
 
 
-class Reaction(TypedDict, Generic[C, E], total=False):
+class Reaction[C, E](TypedDict, total=False):
     """The keyword arguments of `State.on`, for an event of type E."""
 
     when: EventGuards[C, E]
@@ -50,7 +42,7 @@ class Reaction(TypedDict, Generic[C, E], total=False):
     internal: bool
 
 
-class State(Generic[C]):
+class State[C]:
     """A state whose guards and actions take a context of type C.
 
     It is compound once it has children, and starts in the first unless `initial` says otherwise.
@@ -87,7 +79,7 @@ class State(Generic[C]):
         self.doc = doc
         self.fold = fold
 
-    def add(self, child: S) -> S:
+    def add[S: State[Any]](self, child: S) -> S:
         """Makes a free-standing state the next child of this one."""
         line = self._declaration()
         if child.parent is not None or child.document_order >= 0 or child in self.lineage():
@@ -125,13 +117,15 @@ class State(Generic[C]):
 
     # Short tuples are spelt out so that mypy infers a union of the classes, not their common base.
     @overload
-    def on(self, event: Several[type[E]], **options: Unpack[Reaction[C, E]]) -> Transition[C]: ...
+    def on[E](
+        self, event: Several[type[E]], **options: Unpack[Reaction[C, E]]
+    ) -> Transition[C]: ...
     @overload
-    def on(
+    def on[E, F](
         self, event: tuple[type[E], type[F]], **options: Unpack[Reaction[C, E | F]]
     ) -> Transition[C]: ...
     @overload
-    def on(
+    def on[E, F, G](
         self, event: tuple[type[E], type[F], type[G]], **options: Unpack[Reaction[C, E | F | G]]
     ) -> Transition[C]: ...
     def on(
@@ -317,15 +311,15 @@ class State(Generic[C]):
         return events
 
 
-class Parallel(State[C]):
+class Parallel[C](State[C]):
     """A state whose children, its regions, are all active at once."""
 
 
-class Final(State[C]):
+class Final[C](State[C]):
     """A state that ends its parent."""
 
 
-class History(State[C]):
+class History[C](State[C]):
     """A target that stands for its parent's last active children or, if deep, leaves."""
 
     def __init__(

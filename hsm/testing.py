@@ -2,11 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable
-from typing import Generic, TypeAlias
 
 import attrs
 
-from hsm.callbacks import C, first_line
+from hsm.callbacks import first_line
 from hsm.chart import Chart
 from hsm.coverage import Coverage
 from hsm.machine import Machine
@@ -35,7 +34,7 @@ __all__ = [
     "waits",
 ]
 
-Invariant: TypeAlias = Callable[[Machine[C]], bool | None]
+type Invariant[C] = Callable[[Machine[C]], bool | None]
 """A promise about a machine at rest. It breaks by returning False or by failing an assert."""
 
 TIMELINE_LINES = 40
@@ -82,7 +81,7 @@ def scripts(
     )
 
 
-class Trial(Generic[C]):
+class Trial[C]:
     """Drives a machine, keeps its timeline, and checks invariants after each event and deadline.
 
     For a machine that lives inside something else, pass that thing's `send` and `advance`.
@@ -169,7 +168,7 @@ def _spell(entry: object) -> str:
     return f"{type(entry).__name__}()" if type(entry).__repr__ is object.__repr__ else str(entry)
 
 
-def explore(
+def explore[C](
     chart: Chart[C],
     new_context: Callable[[], C],
     scripts: st.SearchStrategy[list[object]],

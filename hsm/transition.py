@@ -1,12 +1,10 @@
 """A transition, and the four things that can trigger one."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Generic, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import attrs
 
-from hsm.callbacks import C, Callback, InConfiguration
+from hsm.callbacks import Callback, InConfiguration
 from hsm.errors import Location
 
 if TYPE_CHECKING:
@@ -38,10 +36,10 @@ class Done:
         return self.final.name if self.final else "done"
 
 
-Trigger: TypeAlias = tuple[type, ...] | Timer | Done | None
+type Trigger = tuple[type, ...] | Timer | Done | None
 """What a transition waits for: event classes, a timer, a state's end, or nothing."""
 
-Stimulus: TypeAlias = type | Timer | Done | None
+type Stimulus = type | Timer | Done | None
 """What a machine reacts to. Plans are filed under it."""
 
 
@@ -57,7 +55,7 @@ class Condition:
 
 
 @attrs.frozen(eq=False, repr=False)
-class Transition(Generic[C]):
+class Transition[C]:
     """One arrow of a chart. Made by `State.on`, `always`, `after` and `on_done`."""
 
     source: State[C]

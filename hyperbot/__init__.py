@@ -1,12 +1,15 @@
 """A bot that plays Hyperscape, for your own process. See docs/embedding.md."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+# Lazy, so that the command line starts at once.
+lazy from hyperbot.bot import Bot
+lazy from hyperbot.driver import Chooser
+lazy from hyperbot.errors import BotError, BotStopped, ConfigError, LoginError, StateError
+lazy from hyperbot.news import Feed, StateChange, Ticket
+lazy from hyperbot.session import Session, Watcher
+lazy from hyperbot.status import Status
+lazy from states import Settings
+lazy from states.messages import Answer, Decided, GaveUp, GoalEnded, Outcome, Question, Trouble
 
-if TYPE_CHECKING:
-    from hyperbot.api import *  # noqa: F403
-
-# ruff: noqa: F405
 __all__ = [
     "Answer",
     "Bot",
@@ -30,11 +33,3 @@ __all__ = [
     "Trouble",
     "Watcher",
 ]
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        """Imports wait for their first use, so that the command line starts at once."""
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("hyperbot.api"), name)

@@ -79,7 +79,7 @@ class Bot:
         return f"<Bot {self.name} in {self.session.agent.state}>"
 
     async def play(
-        self, url: str, *, task_status: trio.TaskStatus["Bot"] = trio.TASK_STATUS_IGNORED
+        self, url: str, *, task_status: trio.TaskStatus[Bot] = trio.TASK_STATUS_IGNORED
     ) -> None:
         """Play until stopped or cancelled. It counts as started once it is in the world.
 

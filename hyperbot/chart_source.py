@@ -17,6 +17,8 @@ from typing import Any
 
 from hsm import Chart, State
 from hsm.diagram import Outline, outline
+lazy from machines.agent import BUILT_IN, agent_chart  # an old revision's reader may not need these
+lazy from states.task import GoalMachine
 
 AGENT = "machines:agent_chart"
 
@@ -85,9 +87,6 @@ def outline_at(revision: str, reference: str) -> Outline:
 
 
 def _chart_around(state: State[Any], builder: object) -> tuple[Chart[Any], State[Any]]:
-    from machines.agent import BUILT_IN, agent_chart  # an old revision's reader may not need these
-    from states.task import GoalMachine
-
     *_, root = state.lineage()
     if not isinstance(root, GoalMachine) or root.document_order >= 0:
         return Chart(root), state

@@ -72,7 +72,7 @@ class ServerUrl:
         return f"{self.public}?{self.query}"
 
     @classmethod
-    def parse(cls, text: str) -> "ServerUrl":
+    def parse(cls, text: str) -> ServerUrl:
         # No message quotes the text, since a token may be anywhere in a mistyped URL.
         example = "such as ws://127.0.0.1:5555/ws"
         try:

@@ -219,7 +219,7 @@ def _lines(file: BinaryIO, path: Path, after: Position) -> Iterator[tuple[Positi
 def _parse(line: bytes) -> dict[str, Any] | None:
     try:
         data = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
     return data if isinstance(data, dict) else None
 

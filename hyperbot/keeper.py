@@ -37,7 +37,7 @@ class Saved:
     given: tuple[Goal, ...] = ()
     """The goals that the bot was last started with."""
 
-    def started_with(self, goals: tuple[Goal, ...]) -> tuple["Saved", tuple[Goal, ...]]:
+    def started_with(self, goals: tuple[Goal, ...]) -> tuple[Saved, tuple[Goal, ...]]:
         """What to remember and what to order. The same goals resume; others replace them."""
         memory = self.memory
         held = (*memory.stack, memory.order, *memory.queue, *memory.shelf)

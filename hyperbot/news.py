@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from itertools import count
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, Self
 from weakref import WeakKeyDictionary
 
 import trio
@@ -18,8 +18,6 @@ from hyperbot.session import Session, Watcher
 from machines import short_path
 from states import Goal, Mind
 from states.messages import GoalEnded, Outcome, Report
-
-T = TypeVar("T")
 
 _log = logging.getLogger("hyperbot")
 
@@ -35,7 +33,7 @@ class StateChange:
     """What caused it: None for a guard that waited for no event."""
 
 
-class Feed(Generic[T]):
+class Feed[T]:
     """An async iterator that ends when the bot stops. A slow reader loses the oldest items."""
 
     def __init__(self, size: int) -> None:
@@ -104,7 +102,7 @@ class News(Watcher):
         self._closed = False
         self._name = self._state = ""
 
-    def feed(self, kind: type[T], size: int) -> Feed[T]:
+    def feed[T](self, kind: type[T], size: int) -> Feed[T]:
         """It is held weakly: a feed that nobody can read any more costs nothing."""
         feed = Feed[T](size)
         self._feeds[feed] = kind

@@ -22,7 +22,7 @@ from states import Command, Mind
 MOST_TICKS_MISSED = 100_000
 """A line that comes this many ticks after a timer was due has a wrong time."""
 _SHOWN = 120
-_ABSENT = object()
+_ABSENT = sentinel("_ABSENT")
 
 
 @frozen

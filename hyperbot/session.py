@@ -23,7 +23,7 @@ SILENCE_LIMIT = 40.0
 class Watcher:
     """Subclass it to follow a session. Only the hooks that you override cost anything."""
 
-    def on_attach(self, session: "Session") -> None: ...
+    def on_attach(self, session: Session) -> None: ...
 
     def on_token(self) -> None:
         """The server has issued a guest's token, which is now the session's `token`."""

@@ -30,7 +30,7 @@ class Status:
     """As last seen; None until then."""
 
     @classmethod
-    def of(cls, agent: Agent) -> "Status":
+    def of(cls, agent: Agent) -> Status:
         world, agenda = agent.mind.world, agent.mind.agenda
         current, previous = agent.goal, agent.previous_goal
         return cls(

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from cattrs import BaseValidationError, transform_error
 from filelock import FileLock, Timeout
@@ -17,8 +17,6 @@ from hyperbot.errors import StateError
 
 FORMAT = 1
 MAX_FILE_BYTES = 64 * 1024 * 1024
-
-T = TypeVar("T")
 
 
 def slug(text: str) -> str:
@@ -56,7 +54,7 @@ class Folder:
         finally:
             lock.release()
 
-    def read(self, name: str, structure: Callable[[Any], T]) -> T | None:
+    def read[T](self, name: str, structure: Callable[[Any], T]) -> T | None:
         path = self.path / name
         with _reporting(path):
             if not path.exists():

@@ -27,7 +27,7 @@ _log = logging.getLogger(__name__)
 
 
 async def supervise(
-    bot: "Bot",
+    bot: Bot,
     server: ServerUrl,
     clock: Clock,
     *,
@@ -48,7 +48,7 @@ async def supervise(
         await trio.sleep(pause)
 
 
-async def _play_session(bot: "Bot", server: ServerUrl, clock: Clock) -> str:
+async def _play_session(bot: Bot, server: ServerUrl, clock: Clock) -> str:
     """Returns what went wrong."""
     session, card = bot.new_session(epoch=clock.epoch, now=clock.now()), bot.scorecard
     at_work_since = clock.now()

@@ -73,7 +73,7 @@ def decode(frame: bytes) -> tuple[int, Any]:
     reader = _Reader(frame) if len(frame) <= MAX_VALUES else _CountingReader(frame)
     try:
         end = reader.fill(payload, (0,), start, 0)
-    except (IndexError, struct.error):
+    except IndexError, struct.error:
         raise CodecError("the frame is cut short") from None
     except UnicodeDecodeError:
         raise CodecError("a string is not UTF-8") from None

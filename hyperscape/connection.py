@@ -95,7 +95,7 @@ class Connection:
             name, payload = write(request, now=now, epoch=self._epoch)
             try:
                 frames.append(encode(self.table.ids[name], payload))
-            except (KeyError, CodecError):  # a packet that this server lacks, or unsendable text
+            except KeyError, CodecError:  # a packet that this server lacks, or unsendable text
                 self.counts[DROPPED] += 1
         self._schedule()
         return frames

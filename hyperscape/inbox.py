@@ -40,7 +40,7 @@ class Inbox:
         """Reads a frame whose id is in `readers`, and remembers it."""
         try:
             reading = self._read(frame)
-        except (CodecError, Malformed):
+        except CodecError, Malformed:
             reading = Reading(None, oddity=MALFORMED)
         if type(reading.packet) is not Snapshot:  # which holds a token
             self._room -= len(frame) + _ENTRY_BYTES

@@ -8,14 +8,14 @@ class Tile(NamedTuple):
     x: int
     z: int
 
-    def steps_to(self, other: "Tile") -> int:
+    def steps_to(self, other: Tile) -> int:
         """The length of a walk on open ground, where a diagonal costs one step."""
         return max(abs(self.x - other.x), abs(self.z - other.z))
 
-    def metres_to(self, other: "Tile") -> float:
+    def metres_to(self, other: Tile) -> float:
         return math.hypot(self.x - other.x, self.z - other.z)
 
-    def toward(self, other: "Tile", steps: int) -> "Tile":
+    def toward(self, other: Tile, steps: int) -> Tile:
         """The tile that many steps along the line to `other`; a negative count leads away."""
         share = steps / (self.steps_to(other) or 1)
         return Tile(

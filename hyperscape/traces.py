@@ -139,7 +139,7 @@ def _tokens_in(value: object) -> Iterator[bytes]:
 def _name(frame: bytes, table: PacketTable) -> str | None:
     try:
         return table.names[peek_id(frame)]
-    except (CodecError, IndexError):
+    except CodecError, IndexError:
         return None
 
 
@@ -160,7 +160,7 @@ def read_trace(path: str | PathLike[str]) -> Iterator[Frame]:
 def _parse(line: str) -> Frame:
     try:
         entry = json.loads(line, parse_int=float)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         raise ValueError("it is not JSON") from None
     if not isinstance(entry, dict):
         raise ValueError("it is not a JSON object")

@@ -3,7 +3,6 @@
 import math
 from collections import Counter, deque
 from random import Random
-from typing import TypeVar
 
 from attrs import Factory, define, field, frozen
 
@@ -18,7 +17,6 @@ from states.goal import Goal, Offer, Pursuit
 from states.messages import Ask, CancelAsk, Connect, Disconnect, Question, Report, Trouble
 from states.settings import Settings
 
-G = TypeVar("G", bound=Goal)
 Command = Request | Connect | Disconnect | Ask | CancelAsk | Report
 
 _REPLACES_A_WALK = (requests.Walk, requests.Stop, requests.Harvest, requests.Attack, requests.Cook)
@@ -124,7 +122,7 @@ class Mind:
         """The current goal, for use inside its machine."""
         return self.agenda.stack[-1]
 
-    def goal(self, goal_type: type[G]) -> G:
+    def goal[G: Goal](self, goal_type: type[G]) -> G:
         """The current goal, which a machine knows to be of its own type."""
         goal = self.pursuit.goal
         assert isinstance(goal, goal_type)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from functools import cached_property
-from typing import TypeVar
 
 from hsm import State
 from states.goal import Goal, Offer, Origin, Pursuit
@@ -17,10 +16,9 @@ FIRST_BENCH = 20.0
 
 Action = Callable[[Mind], None]
 Guard = Callable[[Mind], bool]
-F = TypeVar("F", bound=Callable[..., object])
 
 
-def named(function: F, name: str, meaning: str | None = None) -> F:
+def named[F: Callable[..., object]](function: F, name: str, meaning: str | None = None) -> F:
     """Give a closure the name and the meaning that diagrams show."""
     function.__name__, function.__doc__ = name, meaning or function.__doc__
     return function

@@ -94,7 +94,7 @@ def _against_best(
     theirs = {baseline: _column(results[baseline], field) for baseline in BASELINES}
     best = (min if less_is_better else max)(theirs, key=lambda b: statistics.median(theirs[b]))
     pair = (theirs[best], ours) if less_is_better else (ours, theirs[best])
-    figures.report(name, map(truediv, *pair))
+    figures.report(name, map(truediv, *pair, strict=True))
     figures[f"{name}_against"] = best
 
 
@@ -117,5 +117,5 @@ def _contribution(figures: Figures, feature: str, free: Results) -> None:
         ("last", free[f"without_{feature}"], free["documented"][::ABLATION_SHARE]),
     ):
         for what, field in (("calls", "calls_per_hour"), ("latency", "decision_seconds")):
-            shares = map(truediv, _column(with_it, field), _column(without, field))
+            shares = map(truediv, _column(with_it, field), _column(without, field), strict=True)
             figures.report(f"{feature}_{what}_saved_{way}", (1 - share for share in shares))

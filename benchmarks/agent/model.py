@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from hyperbot.session import Session
 from states.deciding import LONGEST_PLAN
@@ -25,10 +25,7 @@ class Offered(Protocol):
     def xp_per_hour(self) -> float: ...
 
 
-_Offer = TypeVar("_Offer", bound=Offered)
-
-
-def choose(offers: Iterable[_Offer]) -> _Offer:
+def choose[Offer: Offered](offers: Iterable[Offer]) -> Offer:
     return max(offers, key=lambda offer: offer.xp_per_hour)
 
 

@@ -5,7 +5,7 @@ A builder returns a function that starts an instance and gives back how to send 
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from benchmarks.engine.workload import (
     RESET,
@@ -19,9 +19,9 @@ from benchmarks.engine.workload import (
 )
 from hsm import Chart, History, Machine, Parallel, State
 
-Instance: TypeAlias = tuple[Callable[[Any], object], Sequence[object]]
+type Instance = tuple[Callable[[Any], object], Sequence[object]]
 """A send function, and the script in the form that it takes."""
-Starter: TypeAlias = Callable[[Tally], Instance]
+type Starter = Callable[[Tally], Instance]
 
 
 def our_chart(workload: Workload) -> tuple[Chart[Tally], list[object]]:

@@ -1,7 +1,5 @@
 """One chart, one script of events and one set of callbacks, for every engine to run."""
 
-from __future__ import annotations
-
 import random
 from collections.abc import Callable
 from pathlib import Path

@@ -20,7 +20,7 @@ def main() -> int:
     options = parser.parse_args()
     try:
         real = play(cast(options.seconds), options.url)
-    except* (ConnectionClosed, HandshakeError, OSError, TooSlowError):
+    except* ConnectionClosed, HandshakeError, OSError, TooSlowError:
         sys.exit("the server could not be reached, stopped answering or closed a connection")
     result = compare(real, rehearse(options.seconds, seeds=10))
     if options.json:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from hsm.callbacks import C
 from hsm.chart import Chart
 from hsm.check.analysis import Analysis, Finding, Move
 from hsm.check.loops import eventless_loops
@@ -18,7 +17,7 @@ from hsm.check.rules import (
 __all__ = ["Analysis", "Finding", "Move", "Rule", "check", "has_deadline", "never_entered_while"]
 
 
-def check(chart: Chart[C], rules: Iterable[Rule[C]] = ()) -> list[Finding]:
+def check[C](chart: Chart[C], rules: Iterable[Rule[C]] = ()) -> list[Finding]:
     """What the general rules find, and then what `rules` find. An empty list is a clean bill."""
     analysis = Analysis(chart)
     general: list[Rule[C]] = [

@@ -5,15 +5,13 @@ configuration, so the cost does not multiply across parallel regions. That errs 
 "it can happen": whatever is reported as unreachable really is.
 """
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Generic, TypeAlias
+from typing import Any
 
 import attrs
 
-from hsm.callbacks import C, Callback, InConfiguration
+from hsm.callbacks import Callback, InConfiguration
 from hsm.chart import Chart
 from hsm.errors import Location
 from hsm.planner import transition_domain
@@ -21,8 +19,8 @@ from hsm.states import Final, History, Parallel, State
 from hsm.text import printable
 from hsm.transition import Done, Stimulus, Timer, Transition
 
-Path: TypeAlias = tuple[Transition[C], ...]
-Assumptions: TypeAlias = Mapping[Callback | InConfiguration, bool]
+type Path[C] = tuple[Transition[C], ...]
+type Assumptions = Mapping[Callback | InConfiguration, bool]
 
 _NEVER_ACTIVE = "it waits for a state that is never active then"
 
@@ -43,7 +41,7 @@ class Finding:
 
 
 @attrs.frozen
-class Move(Generic[C]):
+class Move[C]:
     """One way that a transition can go. It has several if a history is involved."""
 
     transition: Transition[C] | None
@@ -62,7 +60,7 @@ class Move(Generic[C]):
         return bool(self.entered) and (self.domain is None or self.domain.contains(state))
 
 
-class Analysis(Generic[C]):
+class Analysis[C]:
     """What a rule is given: the reachable states, and the moves that can be made."""
 
     def __init__(self, chart: Chart[C]) -> None:
@@ -204,7 +202,7 @@ def exhaustive(transitions: Iterable[Transition[Any]], assumed: Assumptions) -> 
     )
 
 
-def outranking(transition: Transition[C]) -> list[Transition[C]]:
+def outranking[C](transition: Transition[C]) -> list[Transition[C]]:
     """The transitions of the same state that are always tried before this one."""
     siblings = transition.source.transitions
     earlier = siblings[: siblings.index(transition)]
@@ -233,7 +231,7 @@ def implies(state: State[Any], other: State[Any]) -> bool:
     return (isinstance(parent, Parallel) or len(parent.children) == 1) and implies(state, parent)
 
 
-def _handled(
+def _handled[C](
     state: State[C], own: Sequence[Transition[C]], stimulus: Stimulus, assumed: Assumptions
 ) -> bool:
     """Whether a stimulus never gets past `own` and the transitions of the state's descendants."""
@@ -243,7 +241,7 @@ def _handled(
     return bool(children) and all(_handled(c, c.transitions, stimulus, assumed) for c in children)
 
 
-def _finals(state: State[C]) -> list[list[State[C]]]:
+def _finals[C](state: State[C]) -> list[list[State[C]]]:
     if isinstance(state, Parallel):
         return [finals for region in state.children for finals in _finals(region)]
     return [[child for child in state.children if isinstance(child, Final)]]

@@ -3,18 +3,18 @@
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from hsm.callbacks import C, Callback, InConfiguration
+from hsm.callbacks import Callback, InConfiguration
 from hsm.check.analysis import Analysis, Assumptions, Finding, Move, assume, exhaustive, outranking
 from hsm.states import Final, Parallel
 from hsm.transition import Done, Transition
 
-Graph = dict[Move[C], list[Move[C]]]
+type Graph[C] = dict[Move[C], list[Move[C]]]
 
 MAX_SEARCH = 200_000
 """How many partial cycles are tried. Their number can grow exponentially."""
 
 
-def eventless_loops(analysis: Analysis[C]) -> Iterator[Finding]:
+def eventless_loops[C](analysis: Analysis[C]) -> Iterator[Finding]:
     """Cycles with no guard, and cycles with no action that could change a guard's answer."""
     graph = _successors(analysis)
     reported: set[Move[C]] = set()
@@ -40,7 +40,7 @@ def eventless_loops(analysis: Analysis[C]) -> Iterator[Finding]:
             del within[move]  # every cycle through it has been tried
 
 
-def _successors(analysis: Analysis[C]) -> Graph[C]:
+def _successors[C](analysis: Analysis[C]) -> Graph[C]:
     by_source: dict[object, list[Move[C]]] = {}
     for move in analysis.moves:
         if move.transition:
@@ -57,7 +57,7 @@ def _successors(analysis: Analysis[C]) -> Graph[C]:
     }
 
 
-def _sets_off(analysis: Analysis[C], move: Move[C], transition: Transition[C]) -> bool:
+def _sets_off[C](analysis: Analysis[C], move: Move[C], transition: Transition[C]) -> bool:
     if transition.trigger is not None:
         raised = [*_transition(move).raises, *(e for state in move.entered for e in state.raises)]
         stimuli: list[Any] = [type(event) for event in raised]
@@ -74,20 +74,20 @@ def _sets_off(analysis: Analysis[C], move: Move[C], transition: Transition[C]) -
     )
 
 
-def _is_unguarded(move: Move[C]) -> bool:
+def _is_unguarded[C](move: Move[C]) -> bool:
     """An unguarded transition that comes after guarded ones is their `else`, so it is guarded."""
     transition = _transition(move)
     return not transition.conditions and not outranking(transition)
 
 
-def _is_inert(move: Move[C]) -> bool:
+def _is_inert[C](move: Move[C]) -> bool:
     # Round a cycle, whatever is entered is also exited.
     return not _transition(move).actions and not any(
         state.entry_actions or state.exit_actions or state.initial_actions for state in move.entered
     )
 
 
-def _cyclic_part(graph: Graph[C]) -> Graph[C]:
+def _cyclic_part[C](graph: Graph[C]) -> Graph[C]:
     """The graph without the moves that lead nowhere in it, or that nothing in it leads to."""
     while True:
         led_to = {after for successors in graph.values() for after in successors}
@@ -97,7 +97,7 @@ def _cyclic_part(graph: Graph[C]) -> Graph[C]:
         graph = kept
 
 
-def _cycle(graph: Graph[C], start: Move[C], budget: Iterator[int]) -> list[Move[C]] | None:
+def _cycle[C](graph: Graph[C], start: Move[C], budget: Iterator[int]) -> list[Move[C]] | None:
     """A cycle through `start` that one fixed set of guards' answers would follow."""
     waiting: list[tuple[list[Move[C]], Assumptions]] = [([start], {})]
     while waiting and next(budget, None) is not None:
@@ -118,6 +118,6 @@ def _cycle(graph: Graph[C], start: Move[C], budget: Iterator[int]) -> list[Move[
     return None
 
 
-def _transition(move: Move[C]) -> Transition[C]:
+def _transition[C](move: Move[C]) -> Transition[C]:
     assert move.transition is not None
     return move.transition

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
-from hsm.callbacks import C, InConfiguration, tagged
+from hsm.callbacks import InConfiguration, tagged
 from hsm.check.analysis import (
     Analysis,
     Assumptions,
@@ -19,16 +19,16 @@ from hsm.check.analysis import (
 from hsm.states import Final, Parallel, State
 from hsm.transition import Done, Timer, Transition
 
-Rule: TypeAlias = Callable[[Analysis[C]], Iterable[Finding]]
+type Rule[C] = Callable[[Analysis[C]], Iterable[Finding]]
 
 
-def unreachable_states(analysis: Analysis[C]) -> Iterator[Finding]:
+def unreachable_states[C](analysis: Analysis[C]) -> Iterator[Finding]:
     for state in analysis.chart.states:
         if state not in analysis.paths and state.parent in analysis.paths:
             yield analysis.about("unreachable", state, "is never entered")
 
 
-def dead_ends(analysis: Analysis[C]) -> Iterator[Finding]:
+def dead_ends[C](analysis: Analysis[C]) -> Iterator[Finding]:
     root = analysis.chart.root
     moves: dict[State[C], list[Move[C]]] = {}
     for move in analysis.moves:
@@ -47,7 +47,7 @@ def dead_ends(analysis: Analysis[C]) -> Iterator[Finding]:
             yield analysis.about("dead end", state, "is never left")
 
 
-def transitions_that_never_fire(analysis: Analysis[C]) -> Iterator[Finding]:
+def transitions_that_never_fire[C](analysis: Analysis[C]) -> Iterator[Finding]:
     for transition, reason in analysis.blocked.items():
         if (path := analysis.paths.get(transition.source)) is not None:
             yield Finding("never fires", f"{transition}: {reason}", transition.declared, path)
@@ -56,7 +56,7 @@ def transitions_that_never_fire(analysis: Analysis[C]) -> Iterator[Finding]:
 def has_deadline(tag: str) -> Rule[Any]:
     """Every state under `tag` has a deadline, or is transient or final; and deadlines lead out."""
 
-    def rule(analysis: Analysis[C]) -> Iterator[Finding]:
+    def rule[C](analysis: Analysis[C]) -> Iterator[Finding]:
         leaves = [s for s in analysis.chart.states if not s.children and s in analysis.paths]
         holding = [leaf for leaf in leaves if tagged(tag).holds(list(leaf.lineage()))]
         unbounded = [leaf for leaf in holding if not _is_bounded(leaf)]
@@ -77,7 +77,7 @@ def has_deadline(tag: str) -> Rule[Any]:
 def never_entered_while(tag: str, held: str) -> Rule[Any]:
     """No step that enters a state with `tag` ends with a state tagged `held` active."""
 
-    def rule(analysis: Analysis[C]) -> Iterator[Finding]:
+    def rule[C](analysis: Analysis[C]) -> Iterator[Finding]:
         holders = [state for state in analysis.subjects(tagged(held)) if state in analysis.paths]
         for move, path in analysis.moves.items():
             for state in (state for state in move.entered if tag in state.tags):
@@ -90,13 +90,13 @@ def never_entered_while(tag: str, held: str) -> Rule[Any]:
     return rule
 
 
-def _origin(transition: Transition[C]) -> State[C]:
+def _origin[C](transition: Transition[C]) -> State[C]:
     """The deepest state that must be active for a transition to fire."""
     trigger = transition.trigger
     return trigger.final if isinstance(trigger, Done) and trigger.final else transition.source
 
 
-def _is_bounded(leaf: State[C]) -> bool:
+def _is_bounded[C](leaf: State[C]) -> bool:
     """Whether some timer, or the eventless transitions, are certain to move the machine on."""
     above = [t for state in leaf.lineage() for t in state.transitions]
     for trigger in [None, *(timer for state in leaf.lineage() for timer in state.timers)]:
@@ -108,7 +108,7 @@ def _is_bounded(leaf: State[C]) -> bool:
     return isinstance(leaf, Final)
 
 
-def _without_input(analysis: Analysis[C], leaf: State[C]) -> set[State[C]]:
+def _without_input[C](analysis: Analysis[C], leaf: State[C]) -> set[State[C]]:
     """The leaves that time alone can lead to from this one, in one move."""
     triggers = (Timer, type(None), Done) if isinstance(leaf, Final) else (Timer, type(None))
     above = set(leaf.lineage())
@@ -121,7 +121,7 @@ def _without_input(analysis: Analysis[C], leaf: State[C]) -> set[State[C]]:
     }
 
 
-def _may_follow(analysis: Analysis[C], move: Move[C], state: State[C]) -> bool:
+def _may_follow[C](analysis: Analysis[C], move: Move[C], state: State[C]) -> bool:
     """Whether `state` can be active once the step that makes this move is over."""
     if state in move.active:
         return True
@@ -140,7 +140,7 @@ def _may_follow(analysis: Analysis[C], move: Move[C], state: State[C]) -> bool:
     )
 
 
-def _can_fire_in(analysis: Analysis[C], transition: Transition[C], state: State[C]) -> bool:
+def _can_fire_in[C](analysis: Analysis[C], transition: Transition[C], state: State[C]) -> bool:
     siblings = transition.source.transitions
     known: Assumptions = {
         condition.guard: answer

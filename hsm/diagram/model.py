@@ -1,7 +1,5 @@
 """What a diagram shows, apart from any notation: which boxes, which arrows and which words."""
 
-from __future__ import annotations
-
 import hashlib
 import textwrap
 from collections.abc import Collection, Iterator, Mapping

@@ -1,7 +1,5 @@
 """The parts of a diagram: boxes within boxes, and arrows."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import Literal
 

@@ -4,6 +4,7 @@ import re
 import sys
 from io import TextIOWrapper
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -25,8 +26,6 @@ for command in (sim, play, run, serve, diagram, check, inspect, replay):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         typer.echo(f"hyperbot {version('hyperscape-hsm')}")
         raise typer.Exit
 

@@ -9,6 +9,13 @@ from typing import Annotated
 import typer
 
 from hyperbot.cli.errors import fail, failing_on
+lazy import hsm.check
+lazy from hsm.diagram import to_dot, to_mermaid, to_svg
+lazy from hyperbot.chart_review import Review
+lazy from hyperbot.chart_rules import RULES
+lazy from hyperbot.chart_source import AGENT, SourceError, load
+lazy from hyperbot.diagrams import stale_files, update
+lazy from machines import agent_chart
 
 FOLDER = Path("diagrams")
 
@@ -56,8 +63,6 @@ def diagram(
     update: Annotated[bool, typer.Option("--update", help="Regenerate diagrams/.")] = False,
 ) -> None:
     """Draw a state machine, or what a change did to it."""
-    from hyperbot.chart_source import SourceError
-
     with failing_on(SourceError, OSError, ImportError):
         if not (check or update):
             _draw(machine, notation or _implied_format(output, diff), output, diff)
@@ -74,10 +79,6 @@ def check(
     ] = None,
 ) -> None:
     """Find a chart's faults without running it. Exits with 1 if it has any."""
-    import hsm.check
-    from hyperbot.chart_rules import RULES
-    from hyperbot.chart_source import AGENT, SourceError, load
-
     with failing_on(SourceError):
         whole, _ = load(chart or AGENT)
     findings = hsm.check.check(whole, RULES)
@@ -103,9 +104,6 @@ def _implied_format(output: Path | None, since: str | None) -> Format:
 
 
 def _draw(machine: str | None, notation: Format, output: Path | None, since: str | None) -> None:
-    from hsm.diagram import to_dot, to_mermaid, to_svg
-    from hyperbot.chart_review import Review
-
     review = Review(machine, since)
     if notation is Format.MARKDOWN:
         drawing = review.as_markdown()
@@ -121,9 +119,6 @@ def _draw(machine: str | None, notation: Format, output: Path | None, since: str
 
 
 def _maintain_folder(*, rewrite: bool) -> None:
-    from hyperbot.diagrams import stale_files, update
-    from machines import agent_chart
-
     if rewrite:
         for path in update(agent_chart(), FOLDER):
             typer.echo(f"Wrote {path}")

@@ -6,6 +6,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from hyperbot.cli.options import Faults, Json, Name, Packets, RunOptions, with_run_options
+lazy from hyperbot.cli import launch
+lazy from hyperbot.cli.inspection import show_trace
 
 DEFAULT_NAME = "Hyperbot"
 
@@ -25,8 +27,6 @@ def sim(
     It plays one hour unless told otherwise. Without --state-dir, it starts a new character and
     stores nothing.
     """
-    from hyperbot.cli import launch
-
     launch.sim(options, name=name, count=bots, speed=speed, faults=faults)
 
 
@@ -45,8 +45,6 @@ def play(
     It plays as a guest, unless HYPERSCAPE_AUTH_TOKEN is set. HYPERSCAPE_CHARACTER_ID picks one of
     the account's characters.
     """
-    from hyperbot.cli import launch
-
     launch.play(options, url=url, name=name, new_guest=new_guest, packets=packets)
 
 
@@ -61,8 +59,6 @@ def run(
     It starts at most AUTO_START_AGENTS_MAX of them (10). With AUTO_START_AGENTS=false, each waits
     to be resumed.
     """
-    from hyperbot.cli import launch
-
     launch.run(options, path=roster, packets=packets)
 
 
@@ -72,8 +68,6 @@ def serve(
     faults: Faults = False,
 ) -> None:
     """Serve the simulator at ws://127.0.0.1:P/ws."""
-    from hyperbot.cli import launch
-
     launch.serve(port=port, seed=seed, faults=faults)
 
 
@@ -83,6 +77,4 @@ def inspect(
     json: Json = False,
 ) -> None:
     """Read a recording, and show how the character ended up."""
-    from hyperbot.cli.inspection import show_trace
-
     show_trace(trace, packets=packets, as_json=json)

@@ -21,6 +21,7 @@ from hyperbot.fleet import Fleet, SimulatedFleet
 from hyperbot.recorder import Recorder
 from hyperbot.summary import summarise_all
 from hyperscape.traces import TraceWriter
+lazy from hyperbot.journal import JournalError, JournalWriter
 
 _RESUME = [signal.SIGUSR1] if hasattr(signal, "SIGUSR1") else []
 
@@ -110,8 +111,6 @@ def _record(bot: Bot, options: RunOptions, stack: ExitStack) -> None:
     if options.record:
         bot.watch(Recorder(stack.enter_context(TraceWriter(options.record))))
     if options.journal:
-        from hyperbot.journal import JournalError, JournalWriter
-
         stack.enter_context(failing_on(JournalError))
         bot.watch(stack.enter_context(JournalWriter(options.journal)))
 

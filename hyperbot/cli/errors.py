@@ -6,11 +6,11 @@ from typing import NoReturn
 
 import typer
 
+lazy from hsm.text import printable  # the engine is too slow to import for `--help`
+
 
 def fail(message: object) -> NoReturn:
     """One short line on standard error, and exit status 1."""
-    from hsm.text import printable  # the engine is too slow to import for `--help`
-
     typer.echo(f"error: {printable(str(message))}", err=True)
     raise typer.Exit(1)
 

@@ -29,6 +29,7 @@ from hyperscape.traces import TraceError
 from hyperscape.versions import PacketListError, PacketTable, read_table
 from machines import GoalError
 from states.settings import ANSWER_MARGIN
+lazy from hyperbot.llm import ModelError, model_chooser
 
 TOKEN_VARIABLE = "HYPERSCAPE_AUTH_TOKEN"
 DEFAULT_CAP = 10
@@ -154,8 +155,6 @@ def _bot(
 @cache
 def _chooser(spec: str, url: str | None, deadline: float) -> Chooser:
     """Bots share a model's chooser, and so its circuit breaker."""
-    from hyperbot.llm import ModelError, model_chooser
-
     try:
         return model_chooser(spec, url=url, deadline=deadline)
     except ModelError as error:

@@ -1,19 +1,24 @@
 """`hyperbot replay`."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy import trio
 
 from hyperbot.cli.errors import fail, failing_on
-
-if TYPE_CHECKING:
-    from hsm import Chart
-    from hyperbot.replay import Progress
-    from states import Mind
+lazy from hsm import Chart
+lazy from hsm.text import printable
+lazy from hyperbot.chart_source import AGENT, SourceError, load
+lazy from hyperbot.cli.conduct import until_signalled
+lazy from hyperbot.journal import JournalError
+lazy from hyperbot.narration import Narrator
+lazy from hyperbot.replay import Progress, Replay, verdict
+lazy from hyperbot.text import timestamp
+lazy from hyperbot.witness import Witness
+lazy from machines import goal_types
+lazy from states import Mind
 
 _NUMBER = r"([0-9]{1,9}(?:\.[0-9]+)?)"
 _CLOCK = rf"(?:(?:([0-9]{{1,6}}):)?([0-9]{{1,6}}):)?{_NUMBER}"
@@ -37,10 +42,6 @@ def replay(
     ] = None,
 ) -> None:
     """Run a journal again, and confirm that the commands match."""
-    from hyperbot.chart_source import AGENT, SourceError, load
-    from hyperbot.journal import JournalError
-    from machines import goal_types
-
     if why is not None and web is not None:
         fail("give --why or --web, not both")
     moment = None if why is None else _seconds(why)
@@ -59,11 +60,6 @@ def replay(
 
 
 def _narrate(journal: Path, chart: Chart[Mind]) -> Progress:
-    from hsm.text import printable
-    from hyperbot.narration import Narrator
-    from hyperbot.replay import Replay, verdict
-    from hyperbot.text import timestamp
-
     def tell(now: float, kind: str, text: str) -> None:
         print(f"{timestamp(now - replayed.progress.origin)}  {kind:8}  {printable(text)}")
 
@@ -73,11 +69,6 @@ def _narrate(journal: Path, chart: Chart[Mind]) -> Progress:
 
 
 def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Progress:
-    from hsm.text import printable
-    from hyperbot.replay import Replay, verdict
-    from hyperbot.text import timestamp
-    from hyperbot.witness import Witness
-
     witness = Witness()
     replay = Replay(journal, chart=chart, watchers=lambda: [witness])
     is_within = any(round(time, 3) > moment for time in replay)  # as the timeline rounds it
@@ -93,11 +84,6 @@ def _explain(journal: Path, chart: Chart[Mind], moment: float) -> Progress:
 
 
 def _show(journal: Path, chart: Chart[Mind], address: str) -> Progress:
-    import trio
-
-    from hyperbot.cli.conduct import until_signalled
-    from hyperbot.replay import verdict
-
     try:
         from hyperbot.web import ReplayView, WebError
     except ImportError as error:

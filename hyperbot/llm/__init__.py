@@ -3,6 +3,7 @@
 from hyperbot.llm.chooser import DEADLINE, ModelChooser
 from hyperbot.llm.endpoint import ModelError, find_endpoint
 from hyperbot.llm.prompting import prompt
+lazy from hyperbot.llm.client import Client  # the SDKs take seconds to import
 
 __all__ = ["ModelError", "model_chooser", "prompt"]
 
@@ -13,6 +14,4 @@ def model_chooser(spec: str, *, url: str | None = None, deadline: float = DEADLI
     It holds the circuit breaker, so give the same one to all the bots of a fleet.
     """
     endpoint = find_endpoint(spec, url)
-    from hyperbot.llm.client import Client  # the SDKs take seconds to import
-
     return ModelChooser(endpoint, Client(endpoint).ask, deadline)

@@ -94,7 +94,7 @@ def _origin(url: str) -> Origin | None:
     try:
         parts = urlsplit(url)
         port = parts.port or {"http": 80, "https": 443}[parts.scheme]
-    except (ValueError, KeyError):
+    except ValueError, KeyError:
         return None
     is_plain = url.isprintable() and not re.search(r"[ ?#@\\]", url)
     if not (is_plain and parts.hostname and parts.scheme in ("http", "https")):

@@ -54,6 +54,6 @@ def _retry_after(headers: Mapping[str, str]) -> float:
             return mktime_tz(date) - time.time()
         precise = headers.get("retry-after-ms")
         seconds = float(precise) / 1000 if precise else float(value)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0.0
     return seconds if math.isfinite(seconds) else 0.0

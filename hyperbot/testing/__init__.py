@@ -4,13 +4,23 @@ The names here need the `testing` extra. They are loaded on first use, so that
 `hyperbot.testing.invariants` can be imported without Hypothesis.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+lazy from hsm.testing import UntilDeadline, Wait
+lazy from hyperbot.testing.moves import (
+    Give,
+    Lose,
+    Mishap,
+    Repeat,
+    Reply,
+    Scenario,
+    Serve,
+    ServeUntil,
+    Stall,
+    Start,
+)
+lazy from hyperbot.testing.properties import AgentStateMachine, check_agent, check_goal
+lazy from hyperbot.testing.sweeping import sweep
+lazy from hyperbot.testing.trial import AgentTrial, BreachError
 
-if TYPE_CHECKING:
-    from hyperbot.testing.api import *  # noqa: F403
-
-# ruff: noqa: F405
 __all__ = [
     "AgentStateMachine",
     "AgentTrial",
@@ -31,10 +41,3 @@ __all__ = [
     "check_goal",
     "sweep",
 ]
-
-if not TYPE_CHECKING:
-
-    def __getattr__(name):
-        if name not in __all__:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module("hyperbot.testing.api"), name)

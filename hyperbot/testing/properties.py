@@ -5,6 +5,9 @@ from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
+from hsm.testing import Coverage, Wait, waits  # first, as it says how to install Hypothesis
+
+# isort: split
 import hypothesis
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -17,7 +20,6 @@ from hypothesis.stateful import (
 
 import states
 from hsm import Chart, State
-from hsm.testing import Coverage, Wait, waits
 from hyperbot.testing import strategies
 from hyperbot.testing.invariants import PROMISES, Promise
 from hyperbot.testing.invariants.lock import LOCK_LIMIT

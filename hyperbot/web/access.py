@@ -34,7 +34,7 @@ class Address:
     port: int
 
     @classmethod
-    def parse(cls, text: str) -> "Address":
+    def parse(cls, text: str) -> Address:
         found = re.fullmatch(rf"(?:(?:{_HOST}):)?(?P<port>[0-9]{{1,5}})", text.strip().lower())
         if not found or int(found["port"]) > 65535:
             raise WebError(f"--web takes PORT or HOST:PORT, such as 8080, not {text!r:.60}")

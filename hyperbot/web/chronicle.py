@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import deque
 from itertools import islice
 from time import perf_counter
-from typing import TypeVar
 
 from attrs import Factory, define, frozen
 
@@ -12,8 +11,6 @@ from hsm import Step
 from hyperbot.narration import ReportReader
 from states import Mind
 from states.messages import Answer, Answered, Ask, Decided, Question, Report
-
-T = TypeVar("T")
 
 KEPT_STEPS = 2000
 KEPT_NOTES = 60
@@ -90,5 +87,5 @@ class Chronicle(ReportReader):
         return tuple(reversed(steps))
 
 
-def latest(items: deque[T], count: int) -> list[T]:
+def latest[T](items: deque[T], count: int) -> list[T]:
     return [*islice(reversed(items), count)][::-1]

@@ -127,7 +127,7 @@ class LiveView(Site):
             messages = _messages(await request.json())
         except GoalError as error:
             raise HTTPException(400, str(error)) from None
-        except (ValueError, RecursionError, ClientDisconnect):
+        except ValueError, RecursionError, ClientDisconnect:
             raise HTTPException(400, _ORDER_FORMS) from None
         try:
             for message in messages:

@@ -35,7 +35,7 @@ class _Playhead:
                 if progress.inputs == inputs:
                     return
 
-    def copy(self) -> "_Playhead":
+    def copy(self) -> _Playhead:
         """What never changes is shared, and the machine is rebuilt from its saved state."""
         session, chronicle = self.replay.session, self.chronicle
         assert session

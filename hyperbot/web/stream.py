@@ -12,7 +12,7 @@ MOST_STREAMS = 64
 class Stream(Response):
     """Sends `news()` every `interval` seconds. `places` bounds how many are open at once."""
 
-    def __init__(self, news: Callable[[], str], interval: float, places: set["Stream"]) -> None:
+    def __init__(self, news: Callable[[], str], interval: float, places: set[Stream]) -> None:
         self._news, self._interval, self._places = news, interval, places
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

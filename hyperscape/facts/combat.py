@@ -49,7 +49,7 @@ class Mob:
         """Every one of these swings as often as an unarmed player."""
         return Fighter(self.attack, max(1, self.strength // 2), self.defense)
 
-    def at_level(self, level: int) -> "Mob":
+    def at_level(self, level: int) -> Mob:
         """Outside town a mob spawns at one of several levels, each worth 10 health."""
         up = level - self.level
         return evolve(

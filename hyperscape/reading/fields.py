@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 from hyperscape.tiles import Tile
 
@@ -13,7 +13,6 @@ MAX_AMOUNT = 2**32
 MAX_COORDINATE = 100_000  # the server refuses moves beyond a tenth of this
 
 Record = dict[str, Any]
-T = TypeVar("T")
 
 
 class Malformed(ValueError):
@@ -32,7 +31,7 @@ def records(value: object) -> list[Record]:
     raise Malformed("expected a list")
 
 
-def readable(value: object, read: Callable[[Record], T]) -> Iterator[T]:
+def readable[T](value: object, read: Callable[[Record], T]) -> Iterator[T]:
     """The entries of a list that can be read, where one odd entry should not cost the others."""
     for item in value if type(value) is list else ():
         with suppress(Malformed):

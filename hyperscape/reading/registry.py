@@ -1,13 +1,11 @@
 """The table of readers, by packet name."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from attrs import frozen
 
 from hyperscape import packets as p
-
-Read = TypeVar("Read", bound=Callable[[Any], p.Packet | None])
 
 
 @frozen
@@ -20,7 +18,9 @@ class Reader:
 READERS: dict[str, Reader] = {}
 
 
-def reads(packets: str, fields: str = "", *, owner: str | None = None) -> Callable[[Read], Read]:
+def reads[Read: Callable[[Any], p.Packet | None]](
+    packets: str, fields: str = "", *, owner: str | None = None
+) -> Callable[[Read], Read]:
     def register(read: Read) -> Read:
         known = frozenset(f"{fields} {owner or ''}".split())
         READERS.update(dict.fromkeys(packets.split(), Reader(read, known, owner)))

@@ -151,5 +151,5 @@ def _load(saved: object) -> list[Account]:
         raise ValueError(f"the simulator's saved accounts are not in format {_FORMAT}")
     try:
         return _converter.structure(saved["accounts"], list[Account])
-    except (cattrs.BaseValidationError, KeyError, TypeError):
+    except cattrs.BaseValidationError, KeyError, TypeError:
         raise ValueError("the simulator's saved accounts are damaged") from None

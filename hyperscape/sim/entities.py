@@ -84,7 +84,7 @@ class Node(Entity):
     looks_depleted: bool = False
     wear: int | None = None
     """Ticks of cutting that a timed tree has stood, once it has given a log."""
-    workers: dict["Player", None] = field(factory=dict)
+    workers: dict[Player, None] = field(factory=dict)
 
     @property
     def resource_type(self) -> str:
@@ -121,7 +121,7 @@ class Mob(Entity):
     """Where it last spawned."""
     hostile: bool
     state: str = "idle"
-    target: "Player | None" = None
+    target: Player | None = None
     move_seq: int = 0
     next_swing: float = 0
     life: Task | None = None

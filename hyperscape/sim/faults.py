@@ -32,5 +32,5 @@ class Faults:
     """The map is turned, mirrored and shuffled by the seed."""
 
     @classmethod
-    def all(cls) -> "Faults":
+    def all(cls) -> Faults:
         return cls(**{field.name: True for field in fields(cls)})

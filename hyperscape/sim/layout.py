@@ -70,11 +70,11 @@ class Layout:
     spots: tuple[str, ...] = ()
     """The kinds of fishing spot that roam its shore."""
 
-    def adding(self, kind: str, *tiles: Tile, hostile: bool = False) -> "Layout":
+    def adding(self, kind: str, *tiles: Tile, hostile: bool = False) -> Layout:
         """With one more of this kind on each tile. A fishing spot put here never moves."""
         return evolve(self, sites=(*self.sites, *(Site(kind, t, hostile) for t in tiles)))
 
-    def without(self, *kinds: str) -> "Layout":
+    def without(self, *kinds: str) -> Layout:
         gone = set(map(_known, kinds))
         return evolve(
             self,
@@ -82,10 +82,10 @@ class Layout:
             spots=tuple(spot for spot in self.spots if spot not in gone),
         )
 
-    def walling(self, tiles: Iterable[Tile]) -> "Layout":
+    def walling(self, tiles: Iterable[Tile]) -> Layout:
         return evolve(self, walls=self.walls.union(tiles))
 
-    def enclosing(self, tile: Tile) -> "Layout":
+    def enclosing(self, tile: Tile) -> Layout:
         """With a closed wall two tiles around this one."""
         return self.walling(ring(tile, 2))
 

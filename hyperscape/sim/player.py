@@ -74,7 +74,7 @@ class Player(Entity):
     """The open interface: its type and the entity that it is bound to."""
 
     @classmethod
-    def of(cls, character: Character, world: World, account: str, link: int | None) -> "Player":
+    def of(cls, character: Character, world: World, account: str, link: int | None) -> Player:
         return cls(
             id=character.id,
             name=character.name,

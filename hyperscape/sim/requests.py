@@ -1,9 +1,6 @@
 """Reading what clients send, and holding them to the server's rate limits."""
 
 from math import inf
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 class Malformed(Exception):
@@ -14,7 +11,7 @@ class Request:
     def __init__(self, payload: object) -> None:
         self.fields: dict[str, object] = payload if isinstance(payload, dict) else {}
 
-    def optional(self, key: str, kind: type[T]) -> T | None:
+    def optional[T](self, key: str, kind: type[T]) -> T | None:
         value = self.fields.get(key)
         if value is None:
             return None
@@ -22,7 +19,7 @@ class Request:
             return value
         raise Malformed(f"{key} is not a {kind.__name__}")
 
-    def required(self, key: str, kind: type[T]) -> T:
+    def required[T](self, key: str, kind: type[T]) -> T:
         if (value := self.optional(key, kind)) is None:
             raise Malformed(f"{key} is missing")
         return value
@@ -37,7 +34,7 @@ class Request:
         value = self.fields.get(key)
         return value if isinstance(value, float) else self.whole(key)
 
-    def nested(self, key: str) -> "Request":
+    def nested(self, key: str) -> Request:
         return Request(self.required(key, dict))
 
 

@@ -208,7 +208,7 @@ class SimServer:
         try:
             packet_id, payload = decode(frame)
             name = TABLE.names[packet_id]
-        except (CodecError, IndexError):
+        except CodecError, IndexError:
             self._world.violate("malformed", "a client", "a frame that is no known packet")
             return
         if self.ignore and self.ignore(name, payload):

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping
-from types import MappingProxyType
 
 from hyperscape.facts import BAG_SIZE, QUESTS, SKILLS
 from hyperscape.sim.accounts import Character, Progress, QuestStatus
@@ -88,7 +87,7 @@ class Puppet:
         held: Counter[str] = Counter()
         for stack in self._character.slots.values():
             held[stack.item] += stack.quantity
-        return MappingProxyType(dict(held))
+        return frozendict(held)
 
     @bag.setter
     def bag(self, items: Mapping[str, int]) -> None:
@@ -103,7 +102,7 @@ class Puppet:
     @property
     def equipment(self) -> Mapping[str, str]:
         """Item ids by slot."""
-        return MappingProxyType(dict(self._character.equipment))
+        return frozendict(self._character.equipment)
 
     @equipment.setter
     def equipment(self, items: Mapping[str, str]) -> None:
@@ -112,7 +111,7 @@ class Puppet:
 
     @property
     def bank(self) -> Mapping[str, int]:
-        return MappingProxyType(dict(self._character.bank))
+        return frozendict(self._character.bank)
 
     @bank.setter
     def bank(self, items: Mapping[str, int]) -> None:
@@ -121,7 +120,7 @@ class Puppet:
     @property
     def xp(self) -> Mapping[str, int]:
         """Assigning changes only the skills named."""
-        return MappingProxyType(dict(self._character.xp))
+        return frozendict(self._character.xp)
 
     @xp.setter
     def xp(self, xp: Mapping[str, int]) -> None:
@@ -133,7 +132,7 @@ class Puppet:
     @property
     def quests(self) -> Mapping[str, QuestStatus]:
         """Assigning changes only the quests named, and grants nothing."""
-        return MappingProxyType({quest: status(self._character, quest) for quest in QUESTS})
+        return frozendict({quest: status(self._character, quest) for quest in QUESTS})
 
     @quests.setter
     def quests(self, statuses: Mapping[str, QuestStatus]) -> None:

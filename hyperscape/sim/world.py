@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import count
 from random import Random
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from hyperscape.facts import TICK
 from hyperscape.sim.accounts import Stack, item_facts
@@ -18,7 +18,6 @@ from hyperscape.sim.wire import BLANK, Wire, bare_packet, stencil
 if TYPE_CHECKING:
     from hyperscape.sim.player import Player
 
-E = TypeVar("E", bound=Entity)
 
 _SYSTEM_CHAT = stencil(
     "chatAdded",
@@ -75,11 +74,11 @@ class World:
         """Milliseconds since 1970."""
         return round((self.epoch + self.clock.now) * 1000)
 
-    def find(self, entity_id: str, kind: type[E]) -> E | None:
+    def find[E: Entity](self, entity_id: str, kind: type[E]) -> E | None:
         entity = self.entities.get(entity_id)
         return entity if isinstance(entity, kind) else None
 
-    def every(self, kind: type[E]) -> list[E]:
+    def every[E: Entity](self, kind: type[E]) -> list[E]:
         return [entity for entity in self.entities.values() if isinstance(entity, kind)]
 
     def add(self, entity: Entity) -> None:

@@ -71,7 +71,7 @@ def evaluate(text, session):
 
     try:
         return value(_parse(text))
-    except (SyntaxError, KeyError, TypeError):
+    except SyntaxError, KeyError, TypeError:
         raise UnsupportedError(f"ECMAScript: {text}") from None
 
 

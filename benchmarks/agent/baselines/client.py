@@ -21,7 +21,7 @@ class Wait:
     until: Callable[[], object] | None = None
 
 
-Script = Generator[Wait, None, None]
+Script = Generator[Wait]
 
 
 class Client:

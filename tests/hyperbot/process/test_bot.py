@@ -31,9 +31,6 @@ async def equipped(world, nursery, **options):
 
 
 def test_the_public_names_exist_are_documented_and_are_typed():
-    from hyperbot import api
-
-    assert sorted(name for name in vars(api) if not name.startswith("_")) == hyperbot.__all__
     assert all(getattr(hyperbot, name) for name in hyperbot.__all__)
     assert not hasattr(hyperbot, "Driver")
     package = Path(hyperbot.__file__).parent

@@ -182,4 +182,4 @@ def test_a_bot_and_its_monitor_run_without_hypothesis_and_the_kit_says_how_to_ge
     )
     result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert result.stdout == "imported\n"
-    assert "testing extra: run pip install" in result.stderr.splitlines()[-1]
+    assert "testing extra: run pip install" in result.stderr.rpartition("ImportError")[2]
