@@ -44,6 +44,7 @@ class SimServer:
         accounts: object = None,
         epoch: float = EPOCH,
         layout: Layout = CENTRAL_HAVEN,
+        nearby_copies: int = 1,  # the May server's uWebSockets transport sends 9
     ) -> None:
         if isinstance(faults, bool):
             faults = Faults.all() if faults else Faults()
@@ -58,7 +59,7 @@ class SimServer:
         self._dice = Random(f"game {seed}")
         self._luck = Random(f"network {seed}")
         self._registry = Registry(accounts, Random(f"accounts {seed}"))
-        self._wire = Wire(faults, self._luck)
+        self._wire = Wire(faults, self._luck, nearby_copies)
         self._link_ids = count(1)
         self._down_until = 0.0
         self._boot(0.0)

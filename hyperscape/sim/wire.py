@@ -73,11 +73,12 @@ def vector(position: Iterable[object]) -> dict[str, object]:
 class Wire:
     """Collects outgoing frames. A broadcast is one frame, however many receive it."""
 
-    def __init__(self, faults: Faults, dice: Random) -> None:
+    def __init__(self, faults: Faults, dice: Random, copies: int) -> None:
         self.outbox: list[tuple[int, bytes | Hangup]] = []
         self.lose: PacketFilter | None = None
         self._faults = faults
         self._dice = dice
+        self._copies = copies
         self._listeners: dict[int, Tile | None] = {}  # each link's region, once it has one
         self._regions: dict[Tile, dict[int, None]] = {}
         self._audiences: dict[Tile, list[int]] = {}
@@ -115,7 +116,7 @@ class Wire:
         self._broadcast(links if but is None else [n for n in links if n != but], frame)
 
     def to_nearby(self, tile: Tile, frame: bytes) -> None:
-        links = self.audience(tile)
+        links = self.audience(tile) * self._copies
         if self._faults.repeated_packets and self._dice.random() < 0.05:
             links = links * self._dice.randint(2, 9)
         self._broadcast(links, frame)

@@ -39,9 +39,19 @@ class Game(Watcher):
     """Unless `new`, the character has done the tool quests. Other keywords set the scene."""
 
     def __init__(
-        self, *goals, seed=0, layout=QUIET_TOWN, faults=False, new=False, settings=None, **scene
+        self,
+        *goals,
+        seed=0,
+        layout=QUIET_TOWN,
+        faults=False,
+        nearby_copies=1,
+        new=False,
+        settings=None,
+        **scene,
     ):
-        self.server = SimServer(seed=seed, layout=layout, faults=faults)
+        self.server = SimServer(
+            seed=seed, layout=layout, faults=faults, nearby_copies=nearby_copies
+        )
         self.character = self.server.character("Hyperbot")
         veteran = {"bag": TOOLS, "quests": dict.fromkeys(TOOL_QUESTS, "completed")}
         for name, value in (({} if new else veteran) | scene).items():

@@ -1,6 +1,6 @@
 from hyperscape.facts import LAMP, QUESTS
 from hyperscape.packets import QuestDetailed
-from hyperscape.requests import AcceptQuest, CompleteQuest, Harvest, RubLamp, Walk
+from hyperscape.requests import AcceptQuest, Attack, CompleteQuest, Harvest, Request, RubLamp, Walk
 from hyperscape.sim import CENTRAL_HAVEN
 from states import Settings
 from tests.machines.game import QUIET_TOWN, TOOLS, Game, first
@@ -15,6 +15,15 @@ def test_a_new_character_finishes_all_four_quests_fairly():
     assert set(game.character.quests.values()) == {"completed"}
     assert not game.server.violations
     assert [lamp.skill for lamp in game.sent(RubLamp)] == ["strength"] * 4
+
+
+def test_nine_copies_of_each_nearby_packet_change_no_request():
+    once, nine_times = (
+        Game("quests", new=True, layout=CENTRAL_HAVEN, nearby_copies=copies).play(1200)
+        for copies in (1, 9)
+    )
+    assert once.sent(Attack)
+    assert nine_times.sent(Request) == once.sent(Request)
 
 
 def test_a_lamp_goes_to_the_skill_that_is_trained_next():

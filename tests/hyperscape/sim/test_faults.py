@@ -25,6 +25,10 @@ def test_near_half_the_ends_of_moves_are_lost_but_nothing_private(new_town):
     assert len(ann.all("xpDrop")) == ann.character.xp["agility"] // 50
 
 
+def test_each_packet_for_those_nearby_can_come_nine_times(new_town):
+    assert len(pace(new_town(nearby_copies=9), 3).all("tileMovementEnd")) == 27
+
+
 def test_packets_for_those_nearby_are_repeated(new_town):
     assert (
         len(pace(new_town(faults=Faults(repeated_packets=True)), 100).all("tileMovementEnd")) > 100
