@@ -70,9 +70,10 @@ class Machine[C]:
             self._inbox = self._inbox or deque()
             self._inbox.append(event)
             return
-        plan = self._configuration.plans.get(type(event), UNPLANNED)
+        stimulus = type(event)
+        plan = self._configuration.plans.get(stimulus, UNPLANNED)
         if plan is not None or self._configuration.restless:
-            self._run(type(event), event, plan)
+            self._run(stimulus, event, plan)
 
     def advance(self, now: float) -> None:
         """Fires the timers that are due by `now`, each at its own time, and then sets the time."""
@@ -152,7 +153,7 @@ class Machine[C]:
         self._running = True
         context = self.context
         raised: tuple[tuple[Stimulus, object], ...] = ()
-        trail: list[Step[C]] = []
+        trail: tuple[Step[C], ...] = ()
         try:
             while True:
                 step = plan if type(plan) is Step else self._decide(stimulus, event, plan)
@@ -160,29 +161,35 @@ class Machine[C]:
                     self._configuration = step.configuration
                     for action, takes_event in step.actions:
                         try:
-                            action(context, event) if takes_event else action(context)
+                            if takes_event:
+                                action(context, event)
+                            else:
+                                action(context)
                         except Exception as error:
                             self._fail(error)
                     if step.has_sequel or self.observer is not None:
                         self._follow_up(step, event)
                         raised += step.raised
-                        trail.append(step)
+                        trail += (step,)
                         if len(trail) > MAX_MICROSTEPS:
                             self._fail(_loop_error(trail))
                             break
+                    elif not raised and self._inbox is None:
+                        break
                 if self._configuration.restless and (step is not None or stimulus is not None):
                     stimulus = event = None
                 elif raised:
                     (stimulus, event), raised = raised[0], raised[1:]
                 elif self._inbox:
                     event = self._inbox.popleft()
-                    stimulus, trail = type(event), []
+                    stimulus, trail = type(event), ()
                 else:
                     break
                 plan = self._configuration.plans.get(stimulus, UNPLANNED)
         finally:
-            self._running, self._inbox = False, None
-            failure, self._error = self._error, None
+            failure = self._error
+            self._running = False
+            self._inbox = self._error = None
         if failure is not None:
             raise failure
 
@@ -193,8 +200,11 @@ class Machine[C]:
         fork = answer = None
         try:
             while type(plan) is Fork:
-                fork, guard = plan, plan.simple_guard
-                answer = bool(guard(self.context)) if guard else self._answer(event, plan.question)
+                fork = plan
+                if (guard := fork.simple_guard) is None:
+                    answer = self._answer(event, fork.question)
+                else:
+                    answer = bool(guard(self.context))
                 plan = fork.branches.get(answer, UNPLANNED)
             if plan is UNPLANNED:
                 if isinstance(event, type):  # never planned, so it costs other events nothing
@@ -248,7 +258,7 @@ class Machine[C]:
             self._error.add_note(note)
 
 
-def _loop_error[C](steps: list[Step[C]]) -> LoopError:
+def _loop_error[C](steps: tuple[Step[C], ...]) -> LoopError:
     later = steps[len(steps) // 2 :]  # leaves out the way into the loop
     transitions = dict.fromkeys(t for step in later for t in step.transitions)
     loop = "".join(f"\n  {transition}  ({transition.declared})" for transition in transitions)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from typing import Any
+from unittest.mock import patch
 
 from hsm import Chart, Machine
 from hyperbot.session import Session
@@ -40,16 +41,29 @@ def measure_agent(seconds: float) -> dict[str, object]:
     began = time.process_time()
     chart = agent_chart()
     build = time.process_time() - began
-    cold, warm = _play(chart, seconds), _play(chart, seconds)
+    planning: list[float] = []
+    with patch.object(chart.planner, "extend", _timing(chart.planner.extend, planning)):
+        _play(chart, seconds)
+    warm = _play(chart, seconds)
     return {
         "agent_states": len(chart.states),
         "agent_transitions": len(chart.transitions),
         "agent_build_ms": round(build * 1e3, 2),
-        "agent_planning_ms": round((cold.seconds - warm.seconds) * 1e3, 2),
+        "agent_planning_ms": round(sum(planning) * 1e3, 2),
         "agent_plans": chart.planner.size,
         "agent_events": warm.inputs,
         "agent_events_per_second": round(warm.inputs / warm.seconds),
     }
+
+
+def _timing(call: Callable[..., object], seconds: list[float]) -> Callable[..., object]:
+    def timed(*arguments: object) -> object:
+        began = time.thread_time()
+        result = call(*arguments)
+        seconds.append(time.thread_time() - began)
+        return result
+
+    return timed
 
 
 def _play(chart: Chart[Mind], seconds: float) -> TimedMachine:
