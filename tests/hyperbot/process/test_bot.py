@@ -5,6 +5,7 @@ import logging
 import subprocess
 import sys
 import weakref
+from inspect import ismodule
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,8 @@ async def equipped(world, nursery, **options):
 
 
 def test_the_public_names_exist_are_documented_and_are_typed():
+    public = (name for name in dir(hyperbot) if not name.startswith("_"))
+    assert [name for name in public if not ismodule(getattr(hyperbot, name))] == hyperbot.__all__
     assert all(getattr(hyperbot, name) for name in hyperbot.__all__)
     assert not hasattr(hyperbot, "Driver")
     package = Path(hyperbot.__file__).parent
