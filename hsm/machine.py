@@ -175,7 +175,7 @@ class Machine[C]:
                             self._fail(_loop_error(trail))
                             break
                     elif not raised and self._inbox is None:
-                        break
+                        break  # the common case: without a sequel, nothing is restless either
                 if self._configuration.restless and (step is not None or stimulus is not None):
                     stimulus = event = None
                 elif raised:
